@@ -1,0 +1,1 @@
+"""Users' files in, tagged rows out. Imports no torch."""

@@ -1,0 +1,1 @@
+"""Documents, tokens with offsets, keys, presence, noun phrases and windows. Imports no torch."""

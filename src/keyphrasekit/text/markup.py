@@ -1,0 +1,50 @@
+"""Find the stretches of a text that are markup or boilerplate. The text itself is never rewritten."""
+
+from __future__ import annotations
+
+import regex
+
+_TAGS = (
+    "a|abstract|b|blockquote|body|bold|br|code|div|em|font|h[1-6]|head|hr|html|i|img|inf|italic|li|ol|p|pre|sc|script"
+    "|sec|small|span|strong|style|sub|sup|table|tbody|td|th|thead|title|tr|tt|u|ul|(?:jats|mml):[a-z-]{1,30}"
+)
+_HEADINGS = (
+    "abstract|aims?|background|conclusions?|context|design|discussion|findings|implications|importance|interpretation"
+    "|interventions?|introduction|key ?words|limitations|main outcome measures?|materials|measurements|methodology"
+    "|methods?|motivation|objectives?|originality|outcomes?|participants|patients|purpose|relevance|results?|setting"
+    "|significance|study design|summary|value|approach"
+)
+_HEADING = rf"(?:{_HEADINGS})(?:(?: and | & |/)(?:{_HEADINGS})){{0,2}}"
+_OWNER = r"(?:\b\p{Lu}\.|\b(?:Inc|Ltd|Co)\.(?=,)|[^.\n]){0,160}\.?"
+_YEAR = r"(?:19|20)\d\d\b"
+
+# Every repeat is bounded or possessive, so the scan is linear in the text's length.
+_NOISE = regex.compile(
+    "|".join(
+        [
+            r"<!--.{0,2000}?-->",
+            rf"(?i:</?(?:{_TAGS})(?:\s+[\w:-]{{1,40}}\s*=\s*(?:\"[^\"]{{0,500}}\"|'[^']{{0,500}}'|[^\s<>]{{1,500}}))"
+            r"{0,20}\s*/?>)",
+            r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});",
+            r"(?i:\b(?:https?://|ftp://|www\.|doi:\s?10\.)[^\s<>\"]*[^\s<>\".,;:)\]])",
+            r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,5}",
+            r"\$\$[^$]{1,1000}+\$\$",
+            r"\$(?![\s$])(?!\d[\d,.]{0,20}+[ a-zA-Z/–-])[^$\n]{1,200}+(?<!\s)\$(?!\d)",  # maths, but not prices
+            r"\\\(.{1,300}?\\\)|\\\[.{1,1000}?\\\]",
+            r"\\(?:cite[a-z]{0,5}|ref|eqref|label|url|begin|end)\{[^{}]{0,200}\}",
+            r"\\[a-zA-Z]{2,30}",
+            rf"(?:(?i:(?:crown )?copyright)\s*)?(?:©|\([cC]\)(?=\s*{_YEAR})){_OWNER}",
+            rf"\b(?i:copyright)\s+{_YEAR}{_OWNER}",
+            r"(?i:\ball\s+rights\s+reserved\b\.?)",
+            rf"\bPublished by (?=\p{{Lu}})(?<=(?:^|[.\n]\s{{0,3}})Published by ){_OWNER}",
+            r"(?i:\[no abstract available\])",
+            rf"(?:\b(?=\p{{Lu}}{{3}})|(?<=(?:^|[.!?>\n])\s{{0,3}})(?=\p{{Lu}}))(?i:{_HEADING}) ?:",
+        ]
+    ),
+    regex.DOTALL,
+)
+
+
+def noise_spans(text: str) -> list[tuple[int, int]]:
+    """Offsets of HTML tags and entities, URLs, LaTeX, copyright lines and structured abstracts' headings."""
+    return [match.span() for match in _NOISE.finditer(text)]

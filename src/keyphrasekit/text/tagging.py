@@ -1,0 +1,86 @@
+"""Part-of-speech taggers, both giving the Penn tags that the paper's grammar is written in."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.text.function_words import is_function_word
+from keyphrasekit.text.tokens import Token
+
+TAGGERS = ("hanta", "nltk")
+Tagger = Callable[[list[str]], list[str]]
+
+_ASCII_QUOTES = str.maketrans("‘’“”‐‑–", "''\"\"---", "\u00ad\r\n ")
+_DETERMINERS = frozenset(["AT0", "DPS", "AJ0"])
+
+
+def tag(tokens: Sequence[Token], tagger: str = "hanta") -> list[str]:
+    """One tag for each token of a sentence. Markup and punctuation are never nouns or adjectives."""
+    check_choice("tagger", tagger, TAGGERS)
+    tags = (_hanta() if tagger == "hanta" else _nltk())([_tagger_form(token) for token in tokens])
+    return [tag if token.kind == "word" else "SYM" for token, tag in zip(tokens, tags, strict=True)]
+
+
+def _tagger_form(token: Token) -> str:
+    if token.kind in ("noise", "placeholder"):
+        return ","
+    word = unicodedata.normalize("NFKC", token.text).translate(_ASCII_QUOTES) or ","
+    return word if len(word) <= 32 else word[:16] + word[-16:]  # HanTa's time is quadratic in a word's length
+
+
+@cache
+def _hanta() -> Tagger:
+    from HanTa import HanoverTagger
+
+    # An absolute path, since HanTa would first unpickle a file of that name from the working directory.
+    model = HanoverTagger.HanoverTagger(str(Path(HanoverTagger.__file__).with_name("morphmodel_en.pgz")))
+    model.analyze_forward = lru_cache(maxsize=100_000)(model.analyze_forward)
+
+    def run(words: list[str]) -> list[str]:
+        tags = model.tag_sent(_without_title_case(words), taglevel=0)
+        return [_penn(word, c5, before) for word, c5, before in zip(words, tags, ["", *tags], strict=False)]
+
+    return run
+
+
+def _without_title_case(words: list[str]) -> list[str]:
+    """In A Sentence Written Like This, capitals would make every word a proper noun."""
+    content = [word for word in words if word[0].isalpha() and not is_function_word(word)]
+    if len(content) < 3 or sum(word[0].isupper() for word in content) < 0.8 * len(content):
+        return words
+    return [word.lower() if word.istitle() else word for word in words]
+
+
+def _penn(word: str, c5: str, before: str) -> str:
+    """Map a C5 tag, and mend what a tagger trained on general English gets wrong in technical text."""
+    if is_function_word(word):
+        return "IN"
+    if not any(char.isalpha() for char in word):
+        return "CD"
+    if c5.startswith("AJ0"):
+        return "JJ"
+    is_name = any(char.isupper() for char in word[1:]) or any(char.isdigit() or char in "+#" for char in word)
+    if "-" in word and word.endswith(("ed", "ing")) and not c5.startswith("NN"):
+        return "JJ"
+    if c5.startswith(("NN", "NP")) or c5 in ("UNC", "ZZ0") or (is_name and c5 != "ORD"):
+        return "NN"
+    if "-" in word or (c5 in ("VVN", "VVG") and before in _DETERMINERS):
+        return "JJ"
+    return "X"
+
+
+@cache
+def _nltk() -> Tagger:
+    from nltk.tag import PerceptronTagger
+
+    try:
+        model = PerceptronTagger()
+    except LookupError:
+        raise InputError(
+            "tagger='nltk' needs its model: run python -m nltk.downloader averaged_perceptron_tagger_eng"
+        ) from None
+    return lambda words: [tag for _, tag in model.tag(words)]

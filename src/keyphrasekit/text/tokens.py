@@ -1,0 +1,79 @@
+"""The one tokeniser: words and punctuation with their offsets, grouped into sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+from keyphrasekit.text.markup import noise_spans
+
+MAX_WORD_CHARS = 100
+MAX_SENTENCE_TOKENS = 500
+
+_RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
+_JOINT = (
+    r"[-‐‑](?:[ \t]?\r?\n[ \t]*+)?|[–/_]"
+    r"|['’](?![sS]\b)"  # O'Brien and don't; a possessive is a token of its own
+    r"|(?<=\d)[.,](?=\d)|\.(?=(?:js|NET|net|com|org|io|py)\b)|(?<=\b\p{L}{1,2})&"
+)
+_TOKEN = regex.compile(
+    r"(?P<placeholder>\[(?:digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>)"
+    r"|(?P<word>(?:\p{L}\.){2,}+(?![\p{L}\p{N}])"  # U.S., e.g.
+    r"|(?:Dr|Mr|Mrs|Ms|Prof|St|Fig|Eq|vs|cf|al)\.(?=\s)|\p{Lu}\.(?= (?:coli|elegans|aureus|cerevisiae)\b)"
+    r"|(?<![\p{L}\p{N}.])\.(?:NET|Net|net)\b"
+    rf"|{_RUN}(?:(?:{_JOINT}){_RUN}|(?:\+\+|(?<=\b\p{{L}})#)(?!\w))*+(?:\+(?![\w+(]))?)"
+    r"|(?P<possessive>(?<=[\p{L}\p{N}\p{M}.])['’][sS]\b|(?<=s)['’](?= \p{L}))"
+    r"|(?P<mark>[^\s\p{Cf}\p{Cc}\p{Cs}])"
+)
+_BLANK_LINE = regex.compile(r"\n[ \t\r]*+\n|[\f\u2029]")
+_SENTENCE_ENDS = frozenset(".!?。！？…")
+_AFTER_ABBREVIATION = frozenset(["The", "This", "These", "We", "It", "In", "Our", "However", "They", "A", "An"])
+
+
+class Token(NamedTuple):
+    """`source[start:end]`. `kind` is word, possessive, mark, placeholder, or noise (markup and boilerplate)."""
+
+    text: str
+    start: int
+    end: int
+    kind: str
+
+
+def tokenize(text: str) -> list[Token]:
+    """Split a text, keeping COVID-19, C++, .NET, 802.11 and state-of-the-art whole."""
+    tokens: list[Token] = []
+    position = 0
+    for start, end in noise_spans(text):
+        tokens.extend(_scan(text, position, start))
+        tokens.append(Token(text[start:end], start, end, "noise"))
+        position = end
+    tokens.extend(_scan(text, position, len(text)))
+    return tokens
+
+
+def split_sentences(text: str) -> list[list[Token]]:
+    """Tokens by sentence. A single line break ends nothing, since text is often hard-wrapped."""
+    sentences: list[list[Token]] = []
+    for token in tokenize(text):
+        if not sentences or _ends(sentences[-1], token, text):
+            sentences.append([])
+        sentences[-1].append(token)
+    return sentences
+
+
+def _scan(text: str, start: int, end: int) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text, start, end):
+        too_long = match.end() - match.start() > MAX_WORD_CHARS
+        yield Token(match.group(), *match.span(), "noise" if too_long else str(match.lastgroup))
+
+
+def _ends(sentence: list[Token], following: Token, text: str) -> bool:
+    last = sentence[-1]
+    return (
+        (last.text in _SENTENCE_ENDS and following.text not in _SENTENCE_ENDS)
+        or (last.text.endswith(".") and following.text in _AFTER_ABBREVIATION)
+        or len(sentence) >= MAX_SENTENCE_TOKENS
+        or _BLANK_LINE.search(text, last.end, following.start) is not None
+    )
