@@ -30,7 +30,7 @@ def read_lines(source: str | Path) -> Iterator[str]:
     name = source_name(source)
     try:
         with ExitStack() as stack:
-            stream: Any = sys.stdin.buffer if str(source) == STDIN else stack.enter_context(open(source, "rb"))
+            stream: Any = sys.stdin.buffer if str(source) == STDIN else stack.enter_context(Path(source).open("rb"))
             if not hasattr(stream, "peek"):
                 stream = io.BufferedReader(stream)
             if stream.peek(2).startswith(b"\x1f\x8b"):
@@ -41,19 +41,19 @@ def read_lines(source: str | Path) -> Iterator[str]:
                     raise InputError(f"{name} is {what}: give plain text or JSON Lines")
             encoding = next((encoding for bom, encoding in _BOMS if head.startswith(bom)), "utf-8")
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
-            stack.callback(text.detach)  # or closing it would close standard input
+            stack.callback(lambda: text.closed or text.detach())  # or dropping it would close standard input
             for number, line in enumerate(text, 1):
                 yield _checked(line, f"{name}, line {number}")
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def json_records(lines: Iterable[str], name: str) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value. Blank lines are passed over."""
+def json_records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Any]]:
+    """Each line's place, for messages, and its value. Blank lines are passed over."""
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield number, json.loads(line.lstrip("\ufeff"), strict=False)
+                yield f"{name}, line {number}", json.loads(line.lstrip("\ufeff"), strict=False)
             except (ValueError, RecursionError) as error:
                 reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
                 raise InputError(f"{name}, line {number}: not JSON Lines ({reason})") from None

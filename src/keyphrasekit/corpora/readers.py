@@ -8,43 +8,45 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from keyphrasekit.corpora.lines import STDIN, json_records, read_lines, source_name
-from keyphrasekit.corpora.records import RecordReader
+from keyphrasekit.corpora.records import label_separator, read_record
 from keyphrasekit.errors import InputError
-from keyphrasekit.text.document import Document
+from keyphrasekit.text.document import MAX_CHARS, Document, check_length
 
 _TEXT = (".txt", ".md", ".text", ".markdown")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 # Reading one of these as a single text would give a result that looks right and is not.
-_TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".bib", ".ris", ".nbib")
+OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".bib", ".ris", ".nbib")
 
 
 def read_documents(
-    sources: Iterable[str | Path], fields: Mapping[str, str] | None = None, labelled: bool = False
+    sources: Iterable[str | Path],
+    fields: Mapping[str, str] | None = None,
+    labelled: bool = False,
+    max_chars: int = MAX_CHARS,
 ) -> Iterator[Document]:
-    """Stream the documents of every source, in order."""
-    return (document for _, document in read_with_places(sources, fields, labelled))
-
-
-def read_with_places(
-    sources: Iterable[str | Path], fields: Mapping[str, str] | None = None, labelled: bool = False
-) -> Iterator[tuple[str, Document]]:
-    """Each document with its file and line, for messages.
+    """Stream the documents of every source, in order.
 
     A text file is one document, whose id is its path. A record without an id gets its position in the input, from 0.
     """
-    position = 0
+    position = itertools.count()
     for source in list_files(sources):
         name = source_name(source)
         is_records, lines = _sniff(source)
-        if not is_records:
-            yield name, Document(text="".join(lines), id=position if source == STDIN else name)
-            position += 1
-            continue
-        reader = RecordReader(fields, labelled)
-        for number, record in json_records(lines, name):
-            place = f"{name}, line {number}"
-            yield place, reader.read(record, place, default_id=position)
-            position += 1
+        if is_records:
+            records: Iterable[tuple[str, object]] = json_records(lines, name)
+            separator = None
+            if labelled:  # whoever asks for labels keeps the whole file anyway
+                records = list(records)
+                separator = label_separator(records, fields or {})
+            for place, record in records:
+                document = read_record(record, place, next(position), fields or {}, separator)
+                check_length(document, place, max_chars)
+                yield document
+        else:
+            number = next(position)
+            document = Document(text="".join(lines), id=number if source == STDIN else name)
+            check_length(document, name, max_chars)
+            yield document
 
 
 def list_files(sources: Iterable[str | Path]) -> list[str]:
@@ -60,7 +62,7 @@ def list_files(sources: Iterable[str | Path]) -> list[str]:
             files.extend(found)
         elif source != STDIN and not path.exists():
             raise InputError(f"{source}: no such file or folder")
-        elif _suffix(source) in _TABLES:
+        elif _suffix(source) in OTHER_FORMATS:
             raise InputError(f"{source}: {_suffix(source)} files are not read; give plain text or JSON Lines")
         else:
             files.append(source)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from keyphrasekit.errors import InputError
@@ -16,56 +16,63 @@ _COLUMNS = {
     "text": ("text", "abstract", "abstract note", "body", "content"),
     "keyphrases": ("keyphrases", "keywords", "keyword", "author keywords", "tags"),
 }
+_SEPARATORS = ";|,"
+_LIST = re.compile(r"\s*\[\s*(['\"].*)?\]\s*", re.DOTALL)
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
 
-class RecordReader:
-    """Reads the records of one file. `fields` names the column for a role where the usual names do not settle it."""
+def label_separator(records: Iterable[tuple[str, object]], fields: Mapping[str, str]) -> str:
+    """What splits a file's keyphrase strings. It is chosen for the file, since "trees, random" may be one phrase."""
+    seen: set[str] = set()
+    for place, record in records:
+        value = record.get(_column(record, "keyphrases", fields, place)) if isinstance(record, dict) else None
+        if isinstance(value, str) and not _LIST.fullmatch(value):
+            seen.update(mark for mark in _SEPARATORS if mark in value)
+    return next((mark for mark in _SEPARATORS if mark in seen), _SEPARATORS[0])
 
-    def __init__(self, fields: Mapping[str, str] | None = None, labelled: bool = False) -> None:
-        self._fields = fields or {}
-        self._labelled = labelled
 
-    def read(self, record: object, place: str, default_id: str | int) -> Document:
-        """The record as a document. Its keyphrases are read only when the reader is `labelled`."""
-        if not isinstance(record, dict):
-            raise InputError(f"{place}: expected a JSON object, found {type(record).__name__}")
-        columns = {role: self._column(record, role, place) for role in ("id", "title", "text")}
-        if columns["text"] is None and (columns["title"] is None or _has_other_prose(record, columns["title"])):
-            raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
-        identifier = record.get(columns["id"])
-        if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
-            raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
-        return Document(
-            text=_text(record, columns["text"], place),
-            title=_text(record, columns["title"], place),
-            id=default_id if identifier is None else identifier,
-            keyphrases=self._keyphrases(record, place) if self._labelled else (),
-        )
+def read_record(
+    record: object, place: str, default_id: int, fields: Mapping[str, str], separator: str | None
+) -> Document:
+    """`fields` names a role's key where the usual names do not settle it. Without a `separator` no labels are read."""
+    if not isinstance(record, dict):
+        raise InputError(f"{place}: expected a JSON object on each line, found {type(record).__name__}")
+    id_key, title_key, text_key = (_column(record, role, fields, place) for role in ("id", "title", "text"))
+    labels_key = _column(record, "keyphrases", fields, place) if separator else None
+    if text_key is None and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key])):
+        raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
+    identifier = record.get(id_key)
+    if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
+        raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
+    labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
+    return Document(
+        text=_text(record, text_key, place),
+        title=_text(record, title_key, place),
+        id=default_id if identifier is None else identifier,
+        keyphrases=tuple(p for value in labels for p in _phrases(_unwrap(value), separator, place))
+        if separator
+        else (),
+    )
 
-    def _column(self, record: dict[str, Any], role: str, place: str) -> str | None:
-        if role in self._fields:
-            if self._fields[role] not in record:
-                raise InputError(f"{place}: no key {self._fields[role]!r} (--{role}-field) among {list(record)}")
-            return self._fields[role]
-        found = [key for key in record if key.strip().lower().replace("_", " ") in _COLUMNS[role]]
-        if len(found) > 1:
-            raise InputError(f"{place}: {found} could each be the {role}; choose one with --{role}-field")
-        return found[0] if found else None
 
-    def _keyphrases(self, record: dict[str, Any], place: str) -> tuple[tuple[str, ...], ...]:
-        column = self._column(record, "keyphrases", place)
-        values = [record.get(key) for key in ([column] if column else _SPLIT_LABELS)]
-        return tuple(phrase for value in values for phrase in _phrases(_unwrap(value), place))
+def _column(record: dict[str, Any], role: str, fields: Mapping[str, str], place: str) -> str | None:
+    if role in fields:
+        if fields[role] not in record:
+            raise InputError(f"{place}: no key {fields[role]!r} (--{role}-field) among {list(record)}")
+        return fields[role]
+    found = [key for key in record if key.strip().lower().replace("_", " ") in _COLUMNS[role]]
+    if len(found) > 1:
+        raise InputError(f"{place}: {found} could each be the {role}; choose one with --{role}-field")
+    return found[0] if found else None
 
 
 def _unwrap(value: Any) -> Any:
     return value["text"] if isinstance(value, dict) and "text" in value else value
 
 
-def _has_other_prose(record: dict[str, Any], title: str) -> bool:
-    """Whether a record with a title and no known body seems to keep its body under another name."""
-    return any(key != title and isinstance(value, str) and len(value.split()) > 15 for key, value in record.items())
+def _has_other_prose(record: dict[str, Any], known: list[str | None]) -> bool:
+    """Whether a record without a known body seems to keep its body under another name."""
+    return any(key not in known and isinstance(value, str) and len(value.split()) > 15 for key, value in record.items())
 
 
 def _text(record: dict[str, Any], column: str | None, place: str) -> str:
@@ -77,11 +84,11 @@ def _text(record: dict[str, Any], column: str | None, place: str) -> str:
     return value
 
 
-def _phrases(value: Any, place: str) -> list[tuple[str, ...]]:
+def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
     if value is None or value != value:
         return []
     if isinstance(value, str):
-        value = _split(value, place)
+        value = _split(value, separator, place)
     if not isinstance(value, list):
         raise InputError(f"{place}: keyphrases must be a list or a string, not {type(value).__name__}")
     phrases = [[item] if not isinstance(item, list) else item for item in value]
@@ -91,10 +98,10 @@ def _phrases(value: Any, place: str) -> list[tuple[str, ...]]:
     return [variants for variants in cleaned if variants]
 
 
-def _split(value: str, place: str) -> Any:
-    if re.fullmatch(r"\s*\[\s*(['\"].*)?\]\s*", value, re.DOTALL):
+def _split(value: str, separator: str, place: str) -> Any:
+    if _LIST.fullmatch(value):
         try:
             return ast.literal_eval(value.strip())
         except (ValueError, SyntaxError):
             raise InputError(f"{place}: the keyphrases look like a list, but cannot be read as one") from None
-    return value.split(";")
+    return value.split(separator)

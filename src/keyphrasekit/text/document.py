@@ -11,7 +11,7 @@ from keyphrasekit.errors import InputError
 
 Field = Literal["title", "text"]
 FIELDS: tuple[Field, Field] = ("title", "text")
-MAX_CHARS = 1_000_000
+MAX_CHARS = 750_000  # a long book chapter is a tenth of this
 
 
 class Span(TypedDict):

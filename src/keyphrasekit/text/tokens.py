@@ -11,6 +11,7 @@ from keyphrasekit.text.markup import noise_spans
 
 MAX_WORD_CHARS = 100
 MAX_SENTENCE_TOKENS = 500
+PLACEHOLDER = r"\[(?:digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>"  # control tokens of models and corpora
 
 _RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
 _JOINT = (
@@ -19,7 +20,7 @@ _JOINT = (
     r"|(?<=\d)[.,](?=\d)|\.(?=(?:js|NET|net|com|org|io|py)\b)|(?<=\b\p{L}{1,2})&"
 )
 _TOKEN = regex.compile(
-    r"(?P<placeholder>\[(?:digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>)"
+    rf"(?P<placeholder>{PLACEHOLDER})"
     r"|(?P<word>(?:\p{L}\.){2,}+(?![\p{L}\p{N}])"  # U.S., e.g.
     r"|(?:Dr|Mr|Mrs|Ms|Prof|St|Fig|Eq|vs|cf|al)\.(?=\s)|\p{Lu}\.(?= (?:coli|elegans|aureus|cerevisiae)\b)"
     r"|(?<![\p{L}\p{N}.])\.(?:NET|Net|net)\b"

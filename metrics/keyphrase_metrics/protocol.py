@@ -1,0 +1,56 @@
+# Generated from keyphrasekit/text/protocol.py by metrics/sync.py. Do not edit.
+"""The papers' key: Meng et al.'s tokens and Porter stems.
+
+The published metric carries this file, so it imports nothing from the package.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+
+DIGIT = "[digit]"
+_MENG = re.compile(r"\[digit\]|<digit>|(?:[^\W_]|[#&+*])+|[_<>,().']")
+
+
+def meng_tokens(text: str) -> list[str]:
+    """Lower-case, split at hyphens too, and write integers of two or more digits as `[digit]`."""
+    tokens = _MENG.findall(unicodedata.normalize("NFC", text).lower())
+    return [DIGIT if token == "<digit>" or (len(token) > 1 and token.isdecimal()) else token for token in tokens]
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    """NLTK's Porter stem, in its default mode. Stemming a stem can change it again, so call this once."""
+    return _stemmer()(word)
+
+
+@lru_cache(maxsize=200_000)
+def protocol_key(text: str) -> tuple[str, ...]:
+    """The stems by which the papers tell two phrases apart."""
+    return tuple(stem(token) for token in meng_tokens(text))
+
+
+class Runs:
+    """The one presence test: where a phrase's keys stand as an unbroken run among a document's keys."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        self._keys = tuple(keys)
+        self._starts: dict[str, list[int]] = {}
+        for position, key in enumerate(self._keys):
+            self._starts.setdefault(key, []).append(position)
+
+    def find(self, phrase: tuple[str, ...]) -> list[int]:
+        """Every position at which the phrase starts."""
+        starts = self._starts.get(phrase[0], ()) if phrase else ()
+        return [start for start in starts if self._keys[start : start + len(phrase)] == phrase]
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.porter import PorterStemmer  # takes seconds to import
+
+    porter: Callable[[str], str] = PorterStemmer().stem
+    return porter

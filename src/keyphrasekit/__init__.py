@@ -1,0 +1,26 @@
+"""Keyphrases for many documents and few labels. Importing this package loads neither torch nor transformers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from keyphrasekit.hub.files import bundled
+from keyphrasekit.scoring.scores import score
+
+__all__ = ["metric_path", "pipeline", "score"]
+__version__ = "0.1.0"
+
+
+def pipeline(task: str | None = None, model: Any = None, **options: Any) -> Any:
+    """transformers' `pipeline()`, with the task "keyphrase-generation" registered.
+
+    `model` is a folder or a Hub id, and the shipped model by default. Other tasks go to transformers unchanged.
+    """
+    from keyphrasekit.pipelines import create
+
+    return create(task, model, **options)
+
+
+def metric_path() -> str:
+    """The folder to give to `evaluate.load`."""
+    return str(bundled("metrics/keyphrase_metrics"))

@@ -1,0 +1,1 @@
+"""Finding and saving folders, and writing their cards."""

@@ -1,0 +1,64 @@
+"""Find a folder: in the package, on disk, in the Hub cache, or by a download that is announced first."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from keyphrasekit.errors import InputError, first_line
+
+_SMALL_FILES = (".json", ".txt", ".model", "README.md")
+_OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
+
+
+def bundled(name: str) -> Path:
+    """A file or folder from the repository's top level. A wheel carries those that are needed in `_bundled`."""
+    package = Path(__file__).resolve().parents[1]
+    return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
+
+
+def fetch(name: str | Path, revision: str | None = None, **hub: Any) -> Path:
+    """The local folder of a path or Hub id. What the cache holds is used without asking the network.
+
+    `hub` may hold the Hub client's `token` and `cache_dir`.
+    """
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        config = try_to_load_from_cache(str(name), "config.json", hub.get("cache_dir"), revision)
+    except HFValidationError:
+        raise InputError(f"{name}: no such folder, and not a Hub id of the form OWNER/NAME") from None
+    if isinstance(config, str) and _is_whole(Path(config).parent):
+        return Path(config).parent
+    try:
+        return _download(str(name), revision, hub)
+    except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
+        raise InputError(f"{name} is not a folder here, and downloading it failed: {first_line(error)}") from error
+
+
+def _is_whole(folder: Path) -> bool:
+    """Another program may have cached only a model's weights, or only its tokenizer."""
+    weights = ("*.safetensors", "pytorch_model*.bin")
+    tokenizer = ("tokenizer.json", "vocab.*", "*.model")
+    return all(any(any(folder.glob(pattern)) for pattern in group) for group in (weights, tokenizer))
+
+
+def _download(name: str, revision: str | None, hub: dict[str, Any]) -> Path:
+    from huggingface_hub import HfApi
+
+    api = HfApi(token=hub.get("token"))
+    files = [file for file in api.list_repo_files(name, revision=revision) if not file.startswith(_OTHER_RUNTIMES)]
+    small = [file for file in files if file.endswith(_SMALL_FILES)]
+    weights = [file for file in files if file.endswith(".safetensors")]
+    weights = weights or [file for file in files if Path(file).match("pytorch_model*.bin")]
+    where: dict[str, Any] = {"revision": revision, "cache_dir": hub.get("cache_dir")}
+    size = sum(api.hf_hub_download(name, file, dry_run=True, **where).file_size or 0 for file in weights)
+    print(f"Downloading {name} ({size / 1e6:,.0f} MB). Later runs work offline.", file=sys.stderr)
+    api.snapshot_download(name, allow_patterns=small, **where)
+    return Path(
+        api.snapshot_download(name, allow_patterns=small + weights, **where)
+    )  # last, so that they mark it whole

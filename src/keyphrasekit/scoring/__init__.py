@@ -1,0 +1,1 @@
+"""Precision, recall and F1 under the published protocols. Imports no torch."""

@@ -1,0 +1,63 @@
+"""Check the scorer's arguments, and bring each to one shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from keyphrasekit.errors import InputError
+from keyphrasekit.text.document import as_document
+
+
+class Case(NamedTuple):
+    """One document to score: its predictions, each gold phrase's variants, and its title and text, if given."""
+
+    predictions: list[str]
+    references: list[list[str]]
+    fields: list[str]
+
+
+def read_cases(predictions: Any, references: Any, documents: Any = None) -> list[Case]:
+    """One case for each document. Every item is checked, since a stray string would be read as its letters."""
+    columns = {"predictions": _items(predictions, "predictions"), "references": _items(references, "references")}
+    if documents is not None:
+        columns["documents"] = _items(documents, "documents")
+    if len({len(column) for column in columns.values()}) > 1:
+        raise InputError("lengths differ: " + ", ".join(f"{len(rows)} {name}" for name, rows in columns.items()))
+
+    cases = []
+    for n, (predicted, gold) in enumerate(zip(columns["predictions"], columns["references"], strict=True)):
+        phrases = [_prediction(item, f"predictions[{n}]") for item in _items(predicted, f"predictions[{n}]")]
+        variants = [_variants(item, f"references[{n}]") for item in _items(gold, f"references[{n}]")]
+        document = None if documents is None else as_document(columns["documents"][n], f"documents[{n}]")
+        cases.append(Case(phrases, variants, [document.title, document.text] if document else []))
+    return cases
+
+
+def read_cuts(k: Any) -> list[int | str]:
+    """The ranks to score at: whole numbers, "M" (all predictions) and "O" (as many as there are gold phrases)."""
+    cuts = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    for cut in cuts or [None]:
+        if cut not in ("M", "O") and (isinstance(cut, bool) or not hasattr(cut, "__index__") or cut < 1):
+            raise InputError(f"k must hold positive whole numbers, 'M' or 'O', not {cut!r}")
+    return [cut if isinstance(cut, str) else int(cut) for cut in cuts]
+
+
+def _items(value: Any, place: str) -> list[Any]:
+    if isinstance(value, (str, bytes, Mapping, set, frozenset)) or not isinstance(value, Iterable):
+        raise TypeError(f"{place} is {type(value).__name__}, not a list")
+    return list(value)
+
+
+def _prediction(item: Any, place: str) -> str:
+    phrase = item.get("keyphrase") if isinstance(item, Mapping) else item
+    if not isinstance(phrase, str):
+        raise TypeError(f"{place} holds {item!r}: expected a string, or a dict with 'keyphrase'")
+    return phrase
+
+
+def _variants(item: Any, place: str) -> list[str]:
+    variants = list(item) if isinstance(item, Iterable) and not isinstance(item, (str, Mapping)) else [item]
+    if not all(isinstance(variant, str) for variant in variants):
+        raise TypeError(f"{place} holds {item!r}: expected a string, or a list of variants")
+    return variants
