@@ -1,0 +1,82 @@
+"""Draw the one seeded list of 20,000 labelled documents behind every shipped model, and the generator's share of it.
+
+    python datasets_scripts/shipped_corpus.py CORPORA runs/corpus
+
+CORPORA holds acm, acm_search, kp20k_sample, stackexchange and kpcrowd: see docs/shipped-model.md. No test file is read.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.text.document import Document
+
+SEED = 1
+# Each source's file, how many of its documents are on the list, and how many of those are set aside for a ranker.
+SOURCES = {
+    "acm": ("acm/train.jsonl.gz", 15_180, 1_518),
+    "kp20k": ("kp20k_sample/train.jsonl", 1_485, 149),
+    "kp20k-tokenised": ("kp20k_sample/train_tokenised.jsonl", 985, 98),
+    "stackexchange": ("stackexchange/train.jsonl", 2_000, 200),
+    "kpcrowd": ("kpcrowd/train.jsonl", 350, 35),  # its other 60 stories serve as validation data
+}
+LRFT_SIZE = 5_000
+
+
+def shuffled(documents: list[Document]) -> list[Document]:
+    """An order that depends on the ids and the seed alone: not on the file's order, nor on Python's version."""
+    return sorted(documents, key=lambda document: hashlib.sha256(f"{SEED}:{document.id}".encode()).digest())
+
+
+def draw(corpora: Path) -> dict[str, list[Document]]:
+    """Every file to write, by name."""
+    cited = {document.id for document in read_documents([corpora / "acm_search/cited.jsonl"])}
+
+    def load(name: str, file: str) -> list[Document]:
+        documents = read_documents([corpora / file], labelled=True)
+        return shuffled([replace(d, id=f"{name}:{d.id}") for d in documents if d.id not in cited])
+
+    everything = {name: load(name, file) for name, (file, _, _) in SOURCES.items()}
+    ranker, train = [], {}
+    for name, (_, size, aside) in SOURCES.items():
+        ranker += everything[name][:aside]
+        train[name] = everything[name][aside:size]
+
+    kp20k = train["kp20k"] + train["kp20k-tokenised"]
+    unlabelled = load("acm", "acm/unlabelled.jsonl.gz")
+    questions, news = train["stackexchange"], train["kpcrowd"]
+    # TPG on science alone hurts on news, so both rounds mix in other domains. Their labels are not used.
+    first = unlabelled[:1_700] + questions[:250] + news[:60]
+    second = unlabelled[1_700:4_700] + questions[250:700] + news[60:]
+    validation = load("acm", "acm/validation.jsonl")[:500] + load("kp20k-validation", "kp20k_sample/validation.jsonl")
+    return {
+        "train": shuffled([document for documents in train.values() for document in documents]),
+        "ranker": shuffled(ranker),
+        "lrft": shuffled(kp20k + train["acm"][: LRFT_SIZE - len(kp20k)]),
+        "tpg-first": shuffled([replace(document, keyphrases=()) for document in first]),
+        "tpg-second": shuffled([replace(document, keyphrases=()) for document in second]),
+        "validation": shuffled(validation),
+        "validation-news": everything["kpcrowd"][SOURCES["kpcrowd"][1] :],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("output", type=Path)
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+    for name, documents in draw(args.corpora).items():
+        rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
+        (args.output / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        digest = hashlib.sha256("\n".join(str(document.id) for document in documents).encode()).hexdigest()
+        print(f"{name}: {len(documents):,} documents, ids {digest[:12]}")
+
+
+if __name__ == "__main__":
+    main()

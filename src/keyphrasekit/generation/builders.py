@@ -1,0 +1,189 @@
+"""`datasets` builders for the paper's two training sets."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import datasets
+from tqdm.auto import tqdm
+
+from keyphrasekit.errors import InputError, check_choice, check_count
+from keyphrasekit.features.embeddings import Embed, load_embedder
+from keyphrasekit.generation.corpus import count_title_phrases, read_splits, title_statistics
+from keyphrasekit.generation.forms import FORMS, write_target
+from keyphrasekit.generation.labels import ORDERS, labelled_example
+from keyphrasekit.generation.pseudo_labels import mine, title_phrases
+from keyphrasekit.text.document import MAX_CHARS, Document
+from keyphrasekit.text.tagging import TAGGERS
+
+Rows = Iterator[tuple[str, dict[str, Any]]]
+_MINING_BATCH = 256
+
+
+@dataclass(eq=False)
+class _CorpusConfig(datasets.BuilderConfig):
+    """Settings live here, and not on the builder, because only a config's fields reach the cache key."""
+
+    form: str = "natural"
+    tagger: str = "hanta"
+    seed: int = 1
+    validation_size: int | None = None
+    fields: dict[str, str] | None = None
+    max_chars: int = MAX_CHARS
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("form", self.form, FORMS)
+        check_choice("tagger", self.tagger, TAGGERS)
+        if self.validation_size is not None:
+            check_count("validation_size", self.validation_size)
+        if not self.data_files or "train" not in self.data_files or set(self.data_files) - {"train", "validation"}:
+            raise InputError("data_files must be your files, or {'train': files, 'validation': files}")
+
+
+@dataclass(eq=False)
+class TPGConfig(_CorpusConfig):
+    """See `docs/training.md` for each setting."""
+
+    name: str = "tpg"
+    embedder: str = "sentence-transformers/all-mpnet-base-v2"
+    min_absent: int = 1
+    subphrases: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("min_absent", self.min_absent, least=0)
+
+
+@dataclass(eq=False)
+class LRFTConfig(_CorpusConfig):
+    """See `docs/training.md` for each setting."""
+
+    name: str = "lrft"
+    size: int = 5000
+    order: str = "pres-abs"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("size", self.size)
+        check_choice("order", self.order, ORDERS)
+
+
+def _features(*lists: str) -> datasets.Features:
+    string = datasets.Value("string")
+    return datasets.Features(
+        {"id": string, "source": string, "target": string} | dict.fromkeys(lists, datasets.List(string))
+    )
+
+
+def _split_generators() -> list[datasets.SplitGenerator]:
+    return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in ("train", "validation")]
+
+
+def _hold_out(documents: list[Document], size: int, seed: int, wanted: str) -> tuple[list[Document], list[Document]]:
+    if not 0 < size < len(documents):
+        raise InputError(
+            f"{len(documents):,} distinct documents have {wanted}: too few for {size:,} in validation and 1 in train"
+        )
+    shuffled = random.Random(seed).sample(documents, len(documents))
+    return shuffled[size:], shuffled[:size]
+
+
+class TPGBuilder(datasets.GeneratorBasedBuilder):
+    """Masked bodies with pseudo labels mined from their titles. Needs no keyphrases."""
+
+    VERSION = datasets.Version("1.0.0")
+    BUILDER_CONFIG_CLASS = TPGConfig
+
+    @cached_property
+    def statistics(self) -> dict[str, Any]:
+        """The paper's Table 1 for the corpus, before the filter on absent phrases."""
+        return title_statistics([count for _, counts in self._corpus for count in counts])
+
+    @cached_property
+    def _corpus(self) -> list[tuple[list[Document], list[tuple[int, int]]]]:
+        splits = read_splits(self.config.data_files, self.config.fields, False, self.config.max_chars)
+        whole = [[d for d in documents if d.title.strip() and d.text.strip()] for documents in splits]
+        if not whole[0]:
+            raise InputError("no document has both a title and a text, and TPG mines its labels from titles")
+        return [(documents, count_title_phrases(documents, self.config.tagger)) for documents in whole]
+
+    @cached_property
+    def _splits(self) -> dict[str, list[Document]]:
+        config = self.config
+        train, validation = (
+            [document for document, (_, absent) in zip(*split, strict=True) if absent >= config.min_absent]
+            for split in self._corpus
+        )
+        if not train or not validation:
+            size = config.validation_size or max(1, round(0.08 * len(train)))  # the paper's share
+            wanted = f"{config.min_absent} or more title phrases that are absent from the text"
+            train, validation = _hold_out(train, size, config.seed, wanted)
+        return {"train": train, "validation": validation}
+
+    @cached_property
+    def _embed(self) -> Embed:
+        return load_embedder(self.config.embedder)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=_features("title_present", "body_present", "title_absent", "body_absent"))
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        _ = self._splits, self._embed  # a mistake found while rows are generated would be wrapped and hidden
+        return _split_generators()
+
+    def _generate_examples(self, split: str) -> Rows:
+        config, documents = self.config, self._splits[split]
+        starts = range(0, len(documents), _MINING_BATCH)
+        for start in tqdm(starts, f"Mining {split} labels", unit="batch", disable=None):
+            batch = documents[start : start + _MINING_BATCH]
+            titles = [title_phrases(document, config.tagger) for document in batch]
+            labels = mine(titles, self._embed, config.form, config.tagger, config.subphrases)
+            for document, label in zip(batch, labels, strict=True):
+                yield str(document.id), {"id": document.id, "target": label.target, **vars(label)}
+
+
+class LRFTBuilder(datasets.GeneratorBasedBuilder):
+    """One seeded sample of labelled documents. The validation documents are the same for every size and seed."""
+
+    VERSION = datasets.Version("1.0.0")
+    BUILDER_CONFIG_CLASS = LRFTConfig
+
+    @cached_property
+    def statistics(self) -> dict[str, Any]:
+        """The paper's Table 1 for the labelled documents."""
+        return title_statistics(count_title_phrases([d for split in self._corpus for d in split], self.config.tagger))
+
+    @property
+    def available(self) -> int:
+        """How many documents the sample is drawn from."""
+        return len(self._corpus[0])
+
+    @cached_property
+    def _corpus(self) -> tuple[list[Document], list[Document]]:
+        train, validation = read_splits(self.config.data_files, self.config.fields, True, self.config.max_chars)
+        if train and validation:
+            return train, validation
+        size = self.config.validation_size or max(1, min(2000, max(len(train) // 5, len(train) - 5000)))
+        return _hold_out(train, size, 0, "keyphrases")
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=_features("present", "absent"))
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        _ = self._corpus  # a mistake found while rows are generated would be wrapped and hidden
+        return _split_generators()
+
+    def _generate_examples(self, split: str) -> Rows:
+        config, (train, validation) = self.config, self._corpus
+        documents: Sequence[Document] = validation
+        if split == "train":
+            documents = random.Random(config.seed).sample(train, len(train))[: config.size]
+        for document in documents:
+            example = labelled_example(document, config.form)
+            target = write_target(example.ordered(config.order, seed=str(document.id)))
+            yield str(document.id), {"id": document.id, "target": target, **vars(example)}

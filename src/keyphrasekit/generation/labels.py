@@ -1,0 +1,42 @@
+"""A labelled document as a training example: section 3.2 of Kang and Shin (2024)."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass
+
+from keyphrasekit.generation.forms import write_phrase, write_source
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+from keyphrasekit.text.protocol import protocol_key
+
+ORDERS = ("pres-abs", "abs-pres", "random")
+
+
+@dataclass(frozen=True)
+class LabelledExample:
+    """Title and body as one source. Present phrases are in the text's order, and absent ones in the labeller's."""
+
+    source: str
+    present: list[str]
+    absent: list[str]
+
+    def ordered(self, order: str, seed: str) -> list[str]:
+        """All phrases, in one of `ORDERS`."""
+        phrases = self.absent + self.present if order == "abs-pres" else self.present + self.absent
+        return random.Random(seed).sample(phrases, len(phrases)) if order == "random" else phrases
+
+
+def labelled_example(document: Document, form: str) -> LabelledExample:
+    """Split a document's keyphrases by the protocol key, without repeats."""
+    analysis = Analysis(document)
+    distinct: dict[tuple[str, ...], str] = {}
+    for label in document.labels:
+        distinct.setdefault(protocol_key(label), label)
+    mentions = {label: analysis.protocol.find(label) for key, label in distinct.items() if key}
+    present = [label for label, spans in mentions.items() if spans]
+    present.sort(key=lambda label: (mentions[label][0]["field"] != "title", mentions[label][0]["start"]))
+    absent = [label for label, spans in mentions.items() if not spans]
+    return LabelledExample(
+        write_source(analysis, form), [write_phrase(p, form) for p in present], [write_phrase(p, form) for p in absent]
+    )
