@@ -1,0 +1,146 @@
+"""Two ways to run beam search: CTranslate2 in int8, and transformers' `generate` as the reference."""
+
+from __future__ import annotations
+
+import itertools
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Protocol
+
+import torch
+
+from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.generation.beams import Beam
+from keyphrasekit.generation.configuration import Search
+from keyphrasekit.generation.modeling import KeyphraseGenerator
+
+BACKENDS = ("auto", "ctranslate2", "transformers")
+_MAX_REPLICAS = 8  # they share the weights, but each holds its own beams
+
+
+class Backend(Protocol):
+    """Turns sources into beams."""
+
+    name: str
+
+    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
+        """Each source's beams, best first, in input order. Reads at most `batch_size` sources ahead."""
+
+
+def load_backend(generator: KeyphraseGenerator, name: str) -> Backend:
+    """`auto` is CTranslate2 for BART on a CPU, and transformers otherwise."""
+    check_choice("backend", name, BACKENDS)
+    convertible = generator.config.model_type == "bart"
+    if name == "auto":
+        name = "ctranslate2" if convertible and generator.device.type == "cpu" else "transformers"
+    if name == "transformers":
+        return TransformersBackend(generator)
+    if not convertible or generator.device.type != "cpu":
+        raise InputError(
+            f"backend='ctranslate2' runs BART on a CPU, not {generator.config.model_type} on {generator.device}"
+        )
+    return CTranslate2Backend(generator)
+
+
+class CTranslate2Backend:
+    """Decodes one source a call, on parallel replicas, because batched int8 results vary with the batch."""
+
+    name = "ctranslate2"
+
+    def __init__(self, generator: KeyphraseGenerator) -> None:
+        import ctranslate2
+
+        from keyphrasekit.generation.conversion import converted
+
+        self._tokenizer = generator.tokenizer
+        replicas = min(torch.get_num_threads(), _MAX_REPLICAS)
+        self._translator = ctranslate2.Translator(
+            str(converted(generator)),
+            compute_type="int8",
+            inter_threads=replicas,
+            intra_threads=1,
+            max_queued_batches=-1,
+        )
+
+    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
+        """Keep the replicas busy while the caller works on earlier results."""
+        pending: deque[Any] = deque()
+        for source in sources:
+            pending.append(self._submit(source, search))
+            if len(pending) >= batch_size:
+                yield self._collect(pending.popleft(), search)
+        while pending:
+            yield self._collect(pending.popleft(), search)
+
+    def _submit(self, source: list[int], search: Search) -> Any:
+        return self._translator.translate_batch(
+            [self._tokenizer.convert_ids_to_tokens(source)],
+            target_prefix=[[self._tokenizer.bos_token]],
+            beam_size=search.num_beams,
+            num_hypotheses=search.num_beams,
+            length_penalty=search.length_penalty,
+            max_input_length=0,
+            max_decoding_length=search.max_new_tokens,
+            min_decoding_length=search.min_new_tokens,
+            return_scores=True,
+            return_end_token=True,
+            asynchronous=True,
+        )[0]
+
+    def _collect(self, job: Any, search: Search) -> list[Beam]:
+        result = job.result()
+        sequences = map(self._tokenizer.convert_tokens_to_ids, result.hypotheses)
+        return [_beam(self._tokenizer, *pair) for pair in zip(sequences, result.scores, strict=True)]
+
+
+class TransformersBackend:
+    """`generate` in float32. It batches only off the CPU, where near-ties may swap with the batch."""
+
+    name = "transformers"
+
+    def __init__(self, generator: KeyphraseGenerator) -> None:
+        from transformers import GenerationConfig
+
+        self._tokenizer = generator.tokenizer
+        self._model = generator.load_merged().to(generator.device)
+        ids = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
+        # Replaced, and not passed to `generate`, which would fill the gaps with bart-base's summarisation settings.
+        self._model.generation_config = GenerationConfig(
+            **{name: getattr(self._model.config, name, None) for name in ids},
+            forced_bos_token_id=self._tokenizer.bos_token_id,
+        )
+
+    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
+        """Decode batch by batch."""
+        remaining = iter(sources)
+        while batch := list(itertools.islice(remaining, 1 if self._model.device.type == "cpu" else batch_size)):
+            beams = self._generate(batch, search)
+            yield from (beams[start : start + search.num_beams] for start in range(0, len(beams), search.num_beams))
+
+    def _generate(self, batch: list[list[int]], search: Search) -> list[Beam]:
+        inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._model.device)
+        options = {"length_penalty": search.length_penalty, "early_stopping": True} if search.num_beams > 1 else {}
+        output = self._model.generate(
+            **inputs,
+            **options,
+            num_beams=search.num_beams,
+            num_return_sequences=search.num_beams,
+            max_new_tokens=search.max_new_tokens,
+            min_new_tokens=search.min_new_tokens,
+            output_scores=True,
+            return_dict_in_generate=True,
+        )
+        if search.num_beams > 1:
+            scores = output.sequences_scores.tolist()
+        else:
+            steps = self._model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True)
+            real = output.sequences[:, 1:] != self._tokenizer.pad_token_id
+            scores = (steps.where(real, 0).sum(1) / real.sum(1) ** search.length_penalty).tolist()
+        return [_beam(self._tokenizer, *pair) for pair in zip(output.sequences[:, 1:].tolist(), scores, strict=True)]
+
+
+def _beam(tokenizer: Any, ids: Sequence[int], score: float) -> Beam:
+    finished = tokenizer.eos_token_id in ids
+    body = ids[: ids.index(tokenizer.eos_token_id)] if finished else ids
+    text = tokenizer.decode([i for i in body if i != tokenizer.bos_token_id], clean_up_tokenization_spaces=False)
+    return Beam(text, score, finished)

@@ -1,0 +1,77 @@
+"""Convert a generator to CTranslate2 int8 once, in a cache that is keyed by the weights and safe to share."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+from filelock import FileLock
+
+from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.generation.modeling import KeyphraseGenerator
+
+logger = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    """`$KEYPHRASEKIT_CACHE`, or else a folder beside the Hub's cache."""
+    from huggingface_hub.constants import HF_HOME
+
+    return Path(os.environ.get("KEYPHRASEKIT_CACHE") or Path(HF_HOME) / "keyphrasekit")
+
+
+def converted(generator: KeyphraseGenerator) -> Path:
+    """The folder of the int8 model. It appears whole or not at all."""
+    target = cache_folder() / f"int8-{_fingerprint(generator)}"
+    if (target / "model.bin").is_file():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if not (target / "model.bin").is_file():
+                _convert(generator, target)
+    except OSError as error:
+        raise InputError(
+            f"cannot write the int8 model to {target.parent} ({first_line(error)}): set KEYPHRASEKIT_CACHE"
+        ) from error
+    return target
+
+
+def _fingerprint(generator: KeyphraseGenerator) -> str:
+    digest = hashlib.sha256(f"{ctranslate2.__version__} {generator.base}".encode())
+    folders = [generator.folder]
+    if generator.base and Path(generator.base["name"]).is_dir():  # a local base has no revision to stand for it
+        folders.append(Path(generator.base["name"]))
+    for folder in folders:
+        for pattern in ("*.safetensors", "adapter_config.json", "tokenizer.json"):
+            for path in sorted(folder.glob(pattern)):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:24]
+
+
+def _convert(generator: KeyphraseGenerator, target: Path) -> None:
+    model = generator.load_merged()
+    logger.info("Converting the model to int8, once, in %s", target.parent)
+    if not hasattr(model.config, "normalize_before"):  # the converter reads a key that only older configs hold
+        model.config.normalize_before = False
+
+    class Converter(ctranslate2.converters.TransformersConverter):
+        def load_model(self, *args: Any, **options: Any) -> Any:
+            return model
+
+        def load_tokenizer(self, *args: Any, **options: Any) -> Any:
+            return generator.tokenizer
+
+    partial = target.with_suffix(".partial")
+    try:
+        Converter(str(generator.folder)).convert(str(partial), quantization="int8", force=True)
+        shutil.rmtree(target, ignore_errors=True)
+        partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

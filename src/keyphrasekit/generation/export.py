@@ -1,0 +1,106 @@
+"""From a recipe to a folder that the pipeline opens: train, save in half precision, tune the cut, write the card."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import load_file, save_file
+from transformers import AutoConfig, AutoTokenizer
+
+from keyphrasekit.errors import InputError
+from keyphrasekit.generation.configuration import GeneratorConfig, Search
+from keyphrasekit.generation.forms import DELIMITER, SEP
+from keyphrasekit.generation.model_card import model_card
+from keyphrasekit.generation.modeling import NAMES_FILE, KeyphraseGenerator
+from keyphrasekit.generation.recipe import Recipe, Stage
+from keyphrasekit.generation.training import load_trainable, train_stages
+from keyphrasekit.generation.training_data import load_stage_data
+from keyphrasekit.generation.tuning import tune
+from keyphrasekit.hub.files import fetch
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.casing import learn_names
+from keyphrasekit.text.document import Document
+
+_NAME_ROWS = 20_000  # of each stage; more would add only rare names
+
+
+def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
+    """Train what is left of the recipe, export the result to `recipe.output`, and return its validation scores."""
+    output = Path(recipe.output).resolve()
+    _check_output(recipe, output, overwrite)
+    best, reports = train_stages(recipe)
+
+    partial = output.with_name(f".{output.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    _save_weights(recipe, best, partial)
+    stages = list(recipe.stages.values())
+    seen = [d for stage in stages for d in _documents(recipe, stage, "train", _NAME_ROWS)]
+    (partial / NAMES_FILE).write_text(json.dumps(learn_names(map(Analysis, seen))) + "\n", encoding="utf-8")
+    GeneratorConfig(
+        base_models={"generator": _base_model(recipe)},
+        text_form=recipe.form,
+        separator=SEP if any(document.title for document in seen) else "",  # TPG alone never shows it a title
+        max_source_tokens=recipe.max_source_tokens,
+        search=Search(**recipe.search.model_dump()),
+    ).write(partial)
+
+    validation = list(_documents(recipe, stages[-1], "validation", recipe.tuning_rows))
+    settings, scores = tune(KeyphraseGenerator(partial), validation)
+    settings.write(partial)
+    (partial / "README.md").write_text(model_card(recipe, settings, reports, scores, len(validation)), encoding="utf-8")
+    shutil.rmtree(output, ignore_errors=True)
+    partial.rename(output)
+    return scores
+
+
+def _check_output(recipe: Recipe, output: Path, overwrite: bool) -> None:
+    """The output is replaced whole, so it may hold nothing but an earlier export."""
+    for path in [str(recipe.checkpoint_folder), *(stage.dataset for stage in recipe.stages.values())]:
+        if Path(path).resolve().is_relative_to(output):
+            raise InputError(f"{path} must be outside the output folder {recipe.output}, which is replaced whole")
+    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
+        return
+    if not (output / NAMES_FILE).is_file() or any(path.is_dir() for path in output.iterdir()):
+        raise InputError(f"{recipe.output} holds something other than a generator; set output= to a new folder")
+    if not overwrite and not any(recipe.checkpoint_folder.glob("*/report.json")):
+        raise InputError(f"{recipe.output} holds a model from another run; pass --overwrite to replace it")
+
+
+def _base_model(recipe: Recipe) -> dict[str, str | None]:
+    if not Path(recipe.base_model).is_dir():
+        return {"name": recipe.base_model, "revision": fetch(recipe.base_model, recipe.base_revision).name}
+    # A local base is a path on this machine, so the export holds whole weights and only names it.
+    return {"name": Path(recipe.base_model).resolve().name, "revision": None}
+
+
+def _save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
+    tokenizer = AutoTokenizer.from_pretrained(best)
+    tokenizer.backend_tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.save_pretrained(folder)
+    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    base = fetch(recipe.base_model, recipe.base_revision)
+    if recipe.lora and not Path(recipe.base_model).is_dir():
+        weights = load_file(best / "adapter_model.safetensors")
+        save_file({k: v.half() for k, v in weights.items()}, folder / "adapter_model.safetensors", {"format": "pt"})
+        adapter = json.loads((best / "adapter_config.json").read_text(encoding="utf-8"))
+        adapter |= {"base_model_name_or_path": recipe.base_model, "revision": base.name}
+        adapter["target_modules"].sort()
+        (folder / "adapter_config.json").write_text(json.dumps(adapter, indent=2) + "\n", encoding="utf-8")
+        AutoConfig.from_pretrained(base).save_pretrained(folder)
+    else:
+        model, _ = load_trainable(recipe, best)
+        (model.merge_and_unload() if recipe.lora else model).half().save_pretrained(folder)
+
+
+def _documents(recipe: Recipe, stage: Stage, split: str, limit: int) -> Iterator[Document]:
+    """A stage's rows, read back as documents."""
+    rows = load_stage_data(stage.model_copy(update={"max_validation_rows": limit}), recipe.form)[split]
+    for row in rows.select(range(min(limit, len(rows)))):
+        title, _, text = row["source"].rpartition(f" {SEP} ")
+        yield Document(text, title, keyphrases=tuple((phrase,) for phrase in row["target"].split(DELIMITER)))

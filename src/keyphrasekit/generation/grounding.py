@@ -1,0 +1,86 @@
+"""Relate a generated phrase to the document: find its mentions, spell it, or throw it out."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.casing import document_names, restore_case
+from keyphrasekit.text.document import Span
+from keyphrasekit.text.function_words import has_function_edge, is_function_word
+from keyphrasekit.text.protocol import DIGIT
+from keyphrasekit.text.tokens import tokenize
+
+_MAX_WORDS = 8
+
+
+class Phrase(NamedTuple):
+    """A phrase as users will see it. It is absent if it has no spans."""
+
+    key: tuple[str, ...]
+    text: str
+    spans: list[Span]
+
+
+class Grounder:
+    """Grounds the phrases of one document. `names` spells absent phrases; without `invent` there are none."""
+
+    def __init__(self, analysis: Analysis, names: Mapping[str, str], invent: bool = True) -> None:
+        self._analysis, self._known_names, self._invent = analysis, names, invent
+        self._seen: dict[str, Phrase | None] = {}
+
+    def __call__(self, generated: str) -> Phrase | None:
+        """The phrase, or None if it is junk."""
+        if generated not in self._seen:
+            # An abbreviation in brackets is cut off, and the paper form's "user ' s" is rejoined.
+            text = " ".join(generated.partition("(")[0].split()).replace(" ' s", "'s")
+            self._seen[generated] = self._ground(text)
+        return self._seen[generated]
+
+    def _ground(self, text: str) -> Phrase | None:
+        analysis = self._analysis
+        if DIGIT in text:  # only the document can say which number was meant
+            spans = analysis.protocol.find(text)
+            return self._present(analysis.slice(**spans[0])) if spans else None
+        if analysis.product.find(text):
+            return self._present(text)
+        if near := analysis.product.near_mentions(text):
+            # "covid" becomes COVID-19, but "urged raise" does not become "urged to raise".
+            stretches = (analysis.slice(**span) for span in near if span)
+            whole = (s for s in stretches if not any(is_function_word(token.text) for token in tokenize(s)))
+            return next(filter(None, map(self._present, whole)), None)
+        return self._absent(text) if self._invent else None
+
+    def _present(self, text: str) -> Phrase | None:
+        analysis = self._analysis
+        spans = analysis.product.find(text)
+        if not spans:
+            return None
+        spellings = (getattr(analysis.document, s["field"])[s["start"] : s["end"]] for s in spans)
+        spelled = next((s for s in spellings if s == " ".join(s.split())), analysis.slice(**spans[0]))
+        return Phrase(analysis.product.key(text), spelled, spans) if _is_phrase(spelled) else None
+
+    def _absent(self, text: str) -> Phrase | None:
+        spelled = restore_case(text, self._names)
+        key = self._analysis.product.key(spelled)
+        stutters = len(set(key)) < len(key) and not any(map(is_function_word, key))  # but "peer to peer" is fine
+        return Phrase(key, spelled, []) if len(text) > 1 and not stutters and _is_phrase(spelled) else None
+
+    @cached_property
+    def _names(self) -> Mapping[str, str]:
+        return ChainMap(document_names(self._analysis), dict(self._known_names))
+
+
+def _is_phrase(text: str) -> bool:
+    """Words only, with a letter among them, and no function word at an edge."""
+    tokens = tokenize(text)
+    return (
+        0 < len(tokens) <= _MAX_WORDS
+        and all(token.kind in ("word", "possessive") or token.text == "&" for token in tokens)
+        and tokens[0].kind == tokens[-1].kind == "word"
+        and any(char.isalpha() for char in text)
+        and not has_function_edge([token.text for token in tokens])
+    )

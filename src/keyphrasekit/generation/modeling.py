@@ -1,0 +1,94 @@
+"""A saved generator, opened lazily: with the int8 model in the cache, torch never has to hold the weights."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.generation.configuration import GeneratorConfig
+from keyphrasekit.hub.files import fetch
+from keyphrasekit.text.keys import fold
+
+NAMES_FILE = "names.json"
+
+
+class KeyphraseGenerator:
+    """The `model` of the generation pipeline: a folder with an adapter or with whole weights."""
+
+    def __init__(self, name: str | Path, revision: str | None = None, **hub: Any) -> None:
+        self._name, self._revision, self._hub = name, revision, hub
+        self.device = torch.device("cpu")
+
+    @classmethod
+    def from_pretrained(cls, name: str | Path, revision: str | None = None, **options: Any) -> KeyphraseGenerator:
+        """Reads nothing yet, because `transformers.pipeline` hides an error raised here and tries plain BART."""
+        return cls(name, revision, **{key: options[key] for key in ("token", "cache_dir") if options.get(key)})
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where the files are."""
+        return fetch(self._name, self._revision, **self._hub)
+
+    @cached_property
+    def settings(self) -> GeneratorConfig:
+        """Our part of `config.json`."""
+        return GeneratorConfig.read(self.folder)
+
+    @cached_property
+    def config(self) -> Any:
+        """BART's part of `config.json`."""
+        return AutoConfig.from_pretrained(self.folder)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        """The tokenizer that the model was trained with."""
+        if not (self.folder / "tokenizer.json").is_file():
+            raise InputError(f"{self.folder} is incomplete: tokenizer.json is missing")
+        return AutoTokenizer.from_pretrained(self.folder)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The names and acronyms of the training corpus, by their folded form."""
+        path = self.folder / NAMES_FILE
+        return {fold(name): name for name in json.loads(path.read_text(encoding="utf-8"))} if path.is_file() else {}
+
+    @property
+    def base(self) -> dict[str, Any] | None:
+        """The `name` and `revision` of the model that the adapter applies to, or None for whole weights."""
+        return self.settings.base_models["generator"] if (self.folder / "adapter_config.json").is_file() else None
+
+    def to(self, device: torch.device) -> KeyphraseGenerator:
+        """Choose where the back end will run."""
+        self.device = device
+        return self
+
+    def load_merged(self) -> Any:
+        """The whole model in float32, with any adapter merged in."""
+        source = fetch(self.base["name"], self.base["revision"], **self._hub) if self.base else self.folder
+        if not any(self.folder.glob("*.safetensors")):
+            raise InputError(f"{self.folder} is incomplete: it holds no safetensors file")
+        try:
+            model = AutoModelForSeq2SeqLM.from_pretrained(source, dtype=torch.float32)
+            if self.base:
+                from peft import PeftModel
+
+                model = PeftModel.from_pretrained(model, str(self.folder)).merge_and_unload()
+        except SafetensorError as error:
+            raise InputError(f"the weights of {self.folder} are damaged: {first_line(error)}") from error
+        return model.eval()
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        """Copy the generator's files."""
+        if Path(folder).resolve() != self.folder.resolve():
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            for path in self.folder.iterdir():
+                if path.is_file():
+                    shutil.copyfile(path, Path(folder) / path.name)

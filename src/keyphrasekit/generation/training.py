@@ -1,0 +1,183 @@
+"""Train a recipe's stages through `Seq2SeqTrainer`, picking up wherever an earlier run was stopped."""
+
+from __future__ import annotations
+
+import json
+import logging
+import shutil
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    DataCollatorForSeq2Seq,
+    GenerationConfig,
+    Seq2SeqTrainer,
+    Seq2SeqTrainingArguments,
+    set_seed,
+)
+
+from keyphrasekit.errors import InputError
+from keyphrasekit.generation.forms import SEP
+from keyphrasekit.generation.recipe import Recipe, Stage, Training
+from keyphrasekit.generation.training_data import EpochSampler, encode_splits, load_stage_data, stage_digest
+from keyphrasekit.hub.files import fetch
+from keyphrasekit.text.protocol import DIGIT
+
+logger = logging.getLogger(__name__)
+
+
+class _Trainer(Seq2SeqTrainer):
+    def _get_train_sampler(self, train_dataset: Any = None) -> EpochSampler:
+        lengths = [len(ids) for ids in self.train_dataset["input_ids"]]
+        return EpochSampler(lengths, self.args.train_batch_size, self.args.seed)
+
+
+def train_stages(recipe: Recipe) -> tuple[Path, list[dict[str, Any]]]:
+    """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
+    settings = recipe.model_dump(include=set(Training.model_fields))
+    plans: dict[str, tuple[Any, dict[str, Any]]] = {}
+    for name, stage in recipe.stages.items():  # every stage is checked before the first one takes hours
+        data = load_stage_data(stage, recipe.form)
+        before = list(plans)
+        plans[name] = (
+            data,
+            settings | stage.model_dump(exclude={"dataset"}) | {"data": stage_digest(data), "after": before},
+        )
+        _check_unchanged(recipe.checkpoint_folder / name, plans[name][1])
+
+    best, reports = None, []
+    for name, (data, plan) in plans.items():
+        folder = recipe.checkpoint_folder / name
+        if not (folder / "report.json").is_file():
+            folder.mkdir(parents=True, exist_ok=True)
+            _write_json(folder / "plan.json", plan)
+            _write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best)})
+        reports.append(json.loads((folder / "report.json").read_text(encoding="utf-8")))
+        best = folder / "best"
+    assert best is not None
+    return best, reports
+
+
+def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
+    """The model and tokenizer, from an earlier stage's weights or else from the base model."""
+    source = start if start and not recipe.lora else fetch(recipe.base_model, recipe.base_revision)
+    config = AutoConfig.from_pretrained(source)
+    if not config.is_encoder_decoder:
+        raise InputError(f"base_model {recipe.base_model} is not a sequence-to-sequence model such as BART")
+    positions = getattr(config, "max_position_embeddings", None)
+    if positions and max(recipe.max_source_tokens, recipe.max_target_tokens) > positions:
+        raise InputError(
+            f"{recipe.base_model} has {positions} positions: lower max_source_tokens and max_target_tokens"
+        )
+    if recipe.dropout is not None:
+        config.update(dict.fromkeys(["dropout", "attention_dropout", "activation_dropout"], recipe.dropout))
+    model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(source)
+    # bart-base brings summarisation's settings, such as no repeated trigrams.
+    ids = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
+    model.generation_config = GenerationConfig(**{name: getattr(config, name) for name in ids})
+    if recipe.lora:
+        return _with_adapter(model, recipe, start), tokenizer
+    if recipe.form == "paper" and start is None:  # an adapter cannot learn new rows, so there they stay in pieces
+        from tokenizers import AddedToken
+
+        tokenizer.add_tokens([AddedToken(token, lstrip=True) for token in (DIGIT, SEP)])
+        model.resize_token_embeddings(len(tokenizer))
+    return model, tokenizer
+
+
+def _with_adapter(model: Any, recipe: Training, start: Path | None) -> Any:
+    from peft import LoraConfig, PeftModel, get_peft_model
+
+    assert recipe.lora
+    if start:
+        return PeftModel.from_pretrained(model, start, is_trainable=True)
+    config = LoraConfig(
+        task_type="SEQ_2_SEQ_LM", r=recipe.lora.rank, lora_alpha=recipe.lora.alpha, target_modules=recipe.lora.modules
+    )
+    return get_peft_model(model, config)
+
+
+def _train(recipe: Recipe, name: str, data: Any, start: Path | None) -> dict[str, Any]:
+    stage, folder = recipe.stages[name], recipe.checkpoint_folder / name
+    set_seed(recipe.seed)
+    model, tokenizer = load_trainable(recipe, start)
+    encoded = encode_splits(data, tokenizer, recipe)
+    trainer = _Trainer(
+        model=model,
+        args=_arguments(stage, folder, recipe.seed),
+        train_dataset=encoded["train"],
+        eval_dataset=encoded["validation"],
+        data_collator=DataCollatorForSeq2Seq(tokenizer),
+        processing_class=tokenizer,
+    )
+    checkpoint = _last_whole_checkpoint(folder)
+    logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
+    trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+    trainer.save_model(str(folder / "best"))
+    state = trainer.state
+    return {
+        "rows": len(encoded["train"]),
+        "steps": state.global_step,
+        "best_step": state.best_global_step,
+        "validation_loss": state.best_metric,
+    }
+
+
+def _arguments(stage: Stage, folder: Path, seed: int) -> Seq2SeqTrainingArguments:
+    when = "steps" if stage.checkpoint_steps else "epoch"
+    return Seq2SeqTrainingArguments(
+        output_dir=str(folder),
+        per_device_train_batch_size=stage.batch_size,
+        per_device_eval_batch_size=stage.batch_size,
+        learning_rate=stage.learning_rate,
+        num_train_epochs=stage.epochs,
+        max_steps=stage.max_steps or -1,
+        warmup_steps=stage.warmup,
+        eval_strategy=when,
+        save_strategy=when,
+        eval_steps=stage.checkpoint_steps,
+        save_steps=stage.checkpoint_steps or 1,
+        save_total_limit=2,
+        load_best_model_at_end=True,
+        metric_for_best_model="loss",
+        prediction_loss_only=True,
+        logging_steps=25,
+        dataloader_pin_memory=torch.cuda.is_available(),
+        report_to="none",
+        seed=seed,
+    )
+
+
+def _last_whole_checkpoint(folder: Path) -> Path | None:
+    """The trainer writes its state last, so a checkpoint without a readable one was cut short, and is removed."""
+    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.rpartition("-")[2])):
+        try:
+            json.loads((checkpoint / "trainer_state.json").read_text(encoding="utf-8"))
+        except (FileNotFoundError, ValueError):
+            shutil.rmtree(checkpoint)
+        else:
+            return checkpoint
+    return None
+
+
+def _check_unchanged(folder: Path, plan: dict[str, Any]) -> None:
+    """Resuming under other settings would give a model that no recipe describes."""
+    if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
+        before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+        changed = [key for key in before if before[key] != plan.get(key)]
+        if changed:
+            raise InputError(
+                f"{folder} was trained with another {', '.join(changed)}: "
+                "restore that, or start afresh with checkpoints=NEW_FOLDER"
+            )
+
+
+def _write_json(path: Path, value: object) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps(value, indent=1), encoding="utf-8")
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""From scored candidates to the result: cut, kind, exclude, vocabulary and diversity."""

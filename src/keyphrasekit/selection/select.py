@@ -1,0 +1,78 @@
+"""The options that every pipeline shares, and their effect on a list of candidates."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from keyphrasekit.errors import InputError, check_choice, check_count
+from keyphrasekit.selection.vocabulary import Vocabulary
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Keyphrase
+
+KINDS = ("all", "present", "absent")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of a document's candidates to return."""
+
+    top_k: int | None = None
+    min_score: float | None = None
+    kind: str = "all"
+    exclude: Sequence[str] = ()
+    diversity: float = 0.0
+    vocabulary: Vocabulary | None = None
+
+    def apply(self, analysis: Analysis, candidates: Sequence[Keyphrase], cut: float) -> list[Keyphrase]:
+        """Select from candidates that come best first. `cut` is the model's own."""
+        if self.vocabulary is not None:
+            candidates = self.vocabulary.apply(analysis, candidates, cut)
+        excluded = {analysis.product.key(phrase) for phrase in self.exclude}
+        candidates = [
+            candidate
+            for candidate in candidates
+            if self.kind in ("all", "present" if candidate["present"] else "absent")
+            and not (excluded and analysis.product.key(candidate["keyphrase"]) in excluded)
+        ]
+        ranked: Iterable[Keyphrase] = candidates
+        if self.diversity:
+            from keyphrasekit.selection.diversity import diversify
+
+            ranked = diversify(candidates, self.diversity)
+        least = self.min_score if self.min_score is not None else cut if self.top_k is None else 0
+        return list(itertools.islice(itertools.takewhile(lambda c: c["score"] >= least, ranked), self.top_k))
+
+
+def read_selection(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Check a user's values for `Selection`'s fields, and bring them to its types. None means the default."""
+    values = {name: getattr(Selection, name) if value is None else value for name, value in options.items()}
+    for name, value in options.items():
+        if value is None:
+            continue
+        if name == "top_k":
+            check_count(name, value)
+        elif name == "kind":
+            check_choice(name, value, KINDS)
+        elif name in ("min_score", "diversity"):
+            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
+        else:
+            phrases = _phrases(name, value)
+            values[name] = Vocabulary(phrases) if name == "vocabulary" else phrases
+    return values
+
+
+def _phrases(name: str, value: Any) -> list[str]:
+    if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+        raise InputError(f"{name} must be a list of phrases, not {type(value).__name__}")
+    phrases = list(value)
+    for position, phrase in enumerate(phrases):
+        if not isinstance(phrase, str):
+            raise InputError(f"{name}[{position}] is {type(phrase).__name__}, not a string")
+    if name == "vocabulary" and not phrases:
+        raise InputError("vocabulary is empty, so nothing could come back")
+    return sorted(phrases) if isinstance(value, (set, frozenset)) else phrases

@@ -1,0 +1,104 @@
+"""From beams to results, on beams written by hand, so that nothing depends on what a model happens to say."""
+
+import pytest
+
+from helpers import mentions, phrases
+from keyphrasekit.generation.beams import Beam, evidence_ranking, paper_ranking, read_beam
+from keyphrasekit.generation.configuration import Evidence
+from keyphrasekit.generation.grounding import Grounder
+from keyphrasekit.selection.select import Selection, read_selection
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+
+
+def readings(text, *beams):
+    ground = Grounder(Analysis(Document(text)), {"bayesian": "Bayesian"})
+    return [read_beam(beam if isinstance(beam, Beam) else Beam(beam, -1, True), ground) for beam in beams]
+
+
+@pytest.mark.parametrize(
+    ("text", "generated", "expected"),
+    [
+        ("COVID-19 and SARS-CoV-2", "covid-19; sars-cov; covid; cov-2", ["COVID-19", "SARS-CoV-2"]),
+        ("C++, C# and .NET", "c++; c#; net; c", ["C++", "C#", ".NET"]),
+        ("IEEE 802.11 and 5G", "ieee 802; ieee [digit] . [digit]; 5g; 802.11", ["IEEE 802.11", "5G"]),
+        ("state-of-the-art AI", "art; ai", ["state-of-the-art", "AI"]),
+        ("We use naïve Bayes and ﬁlters", "naive bayes; filter", ["naïve Bayes", "ﬁlters"]),
+        ("The board was urged to raise rates.", "urged raise; the board; urged to; a board", ["board"]),
+        ("We count apples, oranges. Pears fall.", "apples oranges; oranges pears; apples, oranges", []),
+        ("A deep\nnetwork", "deep network", ["deep network"]),
+        ("Tested <i>in vivo</i> by the WHO", "in vivo; i; who; <i>", ["in vivo", "WHO"]),
+        ("a [sep] b <mask> c [digit]", "[sep]; <mask>; [digit]; top [digit]; </s>; \ufffd", []),
+        ("Support vector machines (SVM)", "support vector machine (svm)", ["Support vector machines"]),
+        ("We use a GPU", "bayesian gpu method; Peer to Peer; net net; x; 42", ["Bayesian GPU method", "peer to peer"]),
+        ("policy HTTP Windows 10", "policy; police; http; https; windows 10; windows 11",
+         ["policy", "police", "HTTP", "https", "Windows 10", "Windows 11"]),
+    ],
+)  # fmt: skip
+def test_what_becomes_of_generated_phrases(text, generated, expected):
+    assert phrases(paper_ranking([readings(text, generated)])) == expected
+
+
+def test_variants_are_one_phrase_with_every_mention():
+    text = "Neural Networks beat a neural network."
+    [result] = paper_ranking([readings(text, "neural network; neural networks", "neural-network")])
+    assert mentions(text, result["spans"]) == ["Neural Networks", "neural network"]
+
+
+def test_the_papers_ranking_is_beam_order_without_a_cut_off_phrase():
+    beams = readings("cats dogs", Beam("dogs; fish", -0.1, True), Beam("cats; dogs; bir", -0.2, False))
+    result = paper_ranking([beams])
+    assert [(p["keyphrase"], p["present"]) for p in result] == [("dogs", True), ("fish", False), ("cats", True)]
+    assert result[0]["score"] == result[1]["score"] > result[2]["score"]
+
+
+def test_scores_are_discounted_votes():
+    beams = readings("cats dogs", "dogs; cats; fish", "cats")
+    result = evidence_ranking([beams], Evidence(decay=0.5, absent_weight=0.4))
+    assert [(p["keyphrase"], p["score"]) for p in result] == [("cats", 0.75), ("dogs", 0.5), ("fish", 0.2)]
+
+
+def test_a_phrase_from_one_window_ranks_just_below_one_from_all():
+    windows = [readings("cats dogs", beam) for beam in ("cats", "cats", "cats; dogs")]
+    result = evidence_ranking(windows, Evidence(decay=1))
+    assert [(p["keyphrase"], p["score"]) for p in result] == [("cats", 1), ("dogs", 0.75)]
+
+
+TEXT = "Restaurant reviews rate a restaurant. Neural networks read them, and emit CO₂."
+BEAMS = ["restaurant reviews; restaurant; neural networks; deep text mining"] * 3 + ["restaurant reviews; food"]
+
+
+def select(**options):
+    candidates = evidence_ranking([readings(TEXT, *BEAMS)], Evidence(decay=0.8, absent_weight=0.6))
+    return Selection(**read_selection(options)).apply(Analysis(Document(TEXT)), candidates, cut=0.46)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ["Restaurant reviews", "Restaurant", "Neural networks"]),
+        ({"top_k": 4}, ["Restaurant reviews", "Restaurant", "Neural networks", "deep text mining"]),
+        ({"top_k": 4, "min_score": 0.6}, ["Restaurant reviews", "Restaurant"]),
+        ({"min_score": 0, "kind": "absent"}, ["deep text mining", "food"]),
+        ({"top_k": 1, "kind": "absent"}, ["deep text mining"]),
+        ({"exclude": ["restaurants"]}, ["Restaurant reviews", "Neural networks"]),
+        ({"vocabulary": ["Neural Network", "CO2", "Police", "neural networks"]}, ["Neural Network", "CO2"]),
+        ({"vocabulary": ["Text Mining", "Foods", "Deep"], "min_score": 0}, ["Text Mining", "Foods"]),
+        ({"vocabulary": ["Neural Network", "CO2"], "exclude": ["co2"]}, ["Neural Network"]),
+    ],
+)
+def test_selection(options, expected):
+    assert phrases(select(**options)) == expected
+
+
+def test_vocabulary_entries_carry_their_mentions():
+    assert mentions(TEXT, select(vocabulary=["CO2"])[0]["spans"]) == ["CO₂"]
+
+
+@pytest.mark.shipped
+def test_diversity_pushes_near_synonyms_apart():
+    scores = {"cars": 0.9, "automobiles": 0.8, "tax law": 0.6}
+    candidates = [{"keyphrase": p, "score": s, "present": False, "spans": []} for p, s in scores.items()]
+    result = Selection(diversity=0.7, top_k=3).apply(Analysis(Document()), candidates, cut=0.5)
+    assert phrases(result) == ["cars", "tax law", "automobiles"]
+    assert [p["score"] for p in result] == sorted((p["score"] for p in result), reverse=True)

@@ -1,0 +1,35 @@
+# Kang and Shin (2024), section 4.4: all of bart-base, on one 40 GB GPU. First build the data from KP20k's training set:
+#
+#   keyphrasekit dataset tpg  kp20k_train.jsonl --form paper --tagger nltk -o runs/data/kp20k
+#   keyphrasekit dataset lrft kp20k_train.jsonl --form paper --tagger nltk -o runs/data/kp20k
+#
+# The paper reports the mean of lrft-5k-seed1 to -seed3, and of lrft-20k-seed1 to -seed3.
+format_version: 1
+output: runs/paper
+
+base_model: facebook/bart-base
+form: paper
+max_source_tokens: 512
+max_target_tokens: 256
+
+stages:
+  tpg:
+    dataset: runs/data/kp20k
+    config: tpg
+    batch_size: 32
+    learning_rate: 2.0e-4
+    warmup: 0.1
+    epochs: 10
+  lrft:
+    dataset: runs/data/kp20k
+    config: lrft-5k-seed1
+    batch_size: 16
+    learning_rate: 1.0e-5
+    warmup: 0.1
+    epochs: 10
+
+search:
+  num_beams: 20
+  max_new_tokens: 128
+  min_new_tokens: 0
+  length_penalty: 1.0
