@@ -1,0 +1,74 @@
+"""Flags that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from keyphrasekit.corpora.lines import read_lines
+from keyphrasekit.errors import InputError
+from keyphrasekit.text.document import MAX_CHARS
+
+_ROLES = ("id", "title", "text", "keyphrases")
+_TASKS = {"generate": "keyphrase-generation"}
+_PIPELINE_OPTIONS = (
+    "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
+    "device", "batch_size",
+)  # fmt: skip
+
+
+def positive(text: str) -> int:
+    """An argument that is a whole number above zero."""
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def add_reading(parser: argparse.ArgumentParser, labelled: bool) -> None:
+    """How to read the input."""
+    group = parser.add_argument_group("reading")
+    for role in _ROLES if labelled else _ROLES[:-1]:
+        group.add_argument(f"--{role}-field", metavar="KEY", help=f"the JSON key of the {role}, if it is not found")
+    group.add_argument(
+        "--max-chars", type=positive, default=MAX_CHARS, metavar="N", help="the longest document (%(default)s)"
+    )
+
+
+def fields(args: argparse.Namespace) -> dict[str, str]:
+    """The keys that the user named."""
+    return {role: key for role in _ROLES if (key := getattr(args, f"{role}_field", None))}
+
+
+def add_pipeline(parser: argparse.ArgumentParser) -> None:
+    """The pipeline's options."""
+    add = parser.add_argument_group("pipeline").add_argument
+    add("--method", choices=list(_TASKS), help="how to find keyphrases (generate)")
+    add("--model", metavar="M", help="a folder or OWNER/NAME (the shipped model)")
+    add("--top-k", type=positive, metavar="N", help="the best N, even below the model's cut")
+    add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
+    add("--kind", choices=["all", "present", "absent"], help="phrases that are in the text, or are not (all)")
+    add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
+    add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
+    add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
+    add("--num-beams", type=positive, metavar="N", help="fewer are faster, and find fewer phrases (the model's)")
+    add("--ranking", choices=["auto", "paper"], help="paper gives every beam's phrases in beam order (auto)")
+    add("--backend", choices=["auto", "ctranslate2", "transformers"], help="the decoder (auto)")
+    add("--device", help="such as cpu or cuda:0 (a GPU if there is one)")
+    add("--batch-size", type=positive, metavar="N", help="windows in flight at once (16)")
+
+
+def pipeline_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The pipeline options that the user set."""
+    return {name: getattr(args, name) for name in _PIPELINE_OPTIONS if getattr(args, name) is not None}
+
+
+def load_pipeline(args: argparse.Namespace) -> Any:
+    """The pipeline that the flags describe."""
+    options = pipeline_options(args)
+    if args.vocabulary is not None:
+        options["vocabulary"] = [line.strip() for line in read_lines(args.vocabulary) if line.strip()]
+        if not options["vocabulary"]:
+            raise InputError(f"{args.vocabulary} holds no entries")
+    from keyphrasekit.pipelines import create
+
+    return create(_TASKS[args.method or "generate"], options.pop("model", None), max_chars=args.max_chars, **options)
