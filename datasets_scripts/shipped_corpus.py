@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,12 +26,37 @@ SOURCES = {
     "stackexchange": ("stackexchange/train.jsonl", 2_000, 200),
     "kpcrowd": ("kpcrowd/train.jsonl", 350, 35),  # its other 60 stories serve as validation data
 }
-LRFT_SIZE = 5_000
+LRFT_SIZE = 5_000  # over both rounds
+LRFT_FIRST = 1_200
+# The ACM classification's general terms. Some records list them among the author's keyphrases.
+GENERAL_TERMS = frozenset(
+    "algorithms,design,documentation,economics,experimentation,human factors,languages,legal aspects,management,"
+    "measurement,performance,reliability,security,standardization,theory,verification".split(",")
+)
 
 
 def shuffled(documents: list[Document]) -> list[Document]:
     """An order that depends on the ids and the seed alone: not on the file's order, nor on Python's version."""
     return sorted(documents, key=lambda document: hashlib.sha256(f"{SEED}:{document.id}".encode()).digest())
+
+
+def without_general_terms(document: Document) -> Document:
+    """One such term may be a real keyphrase. Two or more are the classification."""
+    kept = tuple(variants for variants in document.keyphrases if variants[0].lower() not in GENERAL_TERMS)
+    return replace(document, keyphrases=kept) if len(document.keyphrases) - len(kept) > 1 else document
+
+
+def lrft_rounds(kp20k: list[Document], acm: list[Document]) -> tuple[list[Document], list[Document]]:
+    """A plain sample, and then abstracts with many keyphrases, which teach more for the same encoder time.
+
+    Lists of over 12 are left out, since many of them are machine-made.
+    """
+    pool = shuffled(kp20k + acm[: LRFT_SIZE - len(kp20k)])
+    first = random.Random(SEED).sample(pool, len(pool))[:LRFT_FIRST]
+    used = {document.id for document in first}
+    others = [without_general_terms(document) for document in kp20k + acm if document.id not in used]
+    rich = [d for d in others if (4 if str(d.id).startswith("kp20k") else 6) <= len(d.keyphrases) <= 12]
+    return first, shuffled(rich[: LRFT_SIZE - LRFT_FIRST])
 
 
 def draw(corpora: Path) -> dict[str, list[Document]]:
@@ -47,7 +73,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         ranker += everything[name][:aside]
         train[name] = everything[name][aside:size]
 
-    kp20k = train["kp20k"] + train["kp20k-tokenised"]
+    lrft_first, lrft_second = lrft_rounds(train["kp20k"] + train["kp20k-tokenised"], train["acm"])
     unlabelled = load("acm", "acm/unlabelled.jsonl.gz")
     questions, news = train["stackexchange"], train["kpcrowd"]
     # TPG on science alone hurts on news, so both rounds mix in other domains. Their labels are not used.
@@ -57,7 +83,8 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     return {
         "train": shuffled([document for documents in train.values() for document in documents]),
         "ranker": shuffled(ranker),
-        "lrft": shuffled(kp20k + train["acm"][: LRFT_SIZE - len(kp20k)]),
+        "lrft-first": lrft_first,
+        "lrft-second": lrft_second,
         "tpg-first": shuffled([replace(document, keyphrases=()) for document in first]),
         "tpg-second": shuffled([replace(document, keyphrases=()) for document in second]),
         "validation": shuffled(validation),

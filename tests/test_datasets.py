@@ -65,6 +65,13 @@ def test_a_repeated_text_cannot_reach_both_splits(tmp_path, run):
     assert list(data["validation"]["id"]) == ["doc-0", "doc-1"]
 
 
+def test_masked_copies_go_to_train_alone(tmp_path, corpus, run):
+    assert run("dataset", "lrft", corpus, "-o", tmp_path / "out", "--sizes", 3, "--masked-copies", 0.6)[0] == 0
+    data = load(tmp_path / "out", "lrft")
+    assert ["<mask>" in source for source in data["train"]["source"]] == [False, True, False, True, False]
+    assert not any("<mask>" in source for source in data["validation"]["source"])
+
+
 def test_a_rebuilt_folder_gives_no_stale_rows(tmp_path, corpus, run, refused):
     command = ["dataset", "lrft", corpus, "-o", tmp_path / "out", "--seeds", 1]
     assert run(*command)[0] == 0

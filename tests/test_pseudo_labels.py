@@ -1,6 +1,7 @@
 """The miner, against labels worked out on paper from section 3.1. The embedder ranks phrases in a given order."""
 
 import itertools
+import random
 
 import numpy as np
 import pytest
@@ -87,3 +88,12 @@ def test_a_labelled_document():
 def test_most_acm_titles_hold_an_absent_phrase(shared):
     documents = itertools.islice(read_documents([shared / "data/acm/train.jsonl.gz"]), 1000)
     assert 650 <= sum(bool(title_phrases(document).absent) for document in documents) <= 800
+
+
+def test_a_masked_copy_moves_present_phrases_to_the_absent_list():
+    document = Document("Cats chase dogs. A cat naps.", keyphrases=(("cat",), ("pets",), ("dog",)))
+    copies = {str(vars(labelled_example(document, "natural", random.Random(seed)))) for seed in range(10)}
+    assert copies == {
+        str({"source": "<mask> chase dogs. A <mask> naps.", "present": ["dog"], "absent": ["cat", "pets"]}),
+        str({"source": "Cats chase <mask>. A cat naps.", "present": ["cat"], "absent": ["pets", "dog"]}),
+    }

@@ -81,6 +81,11 @@ def test_a_run_can_be_extended_but_not_altered(tmp_path, recipe_for, run, refuse
     assert "--overwrite" in refused(*recipe_for(output))
 
 
+def test_a_stage_can_stop_early(tmp_path, recipe_for, run):
+    assert run(*recipe_for(tmp_path / "m", "stages.tpg=null", "stages.lrft.stop_step=3"))[0] == 0
+    assert [report(tmp_path / "m", "lrft")[key] for key in ("steps", "best_step")] == [3, 3]
+
+
 def test_the_papers_recipe_runs_on_a_tiny_model(tmp_path, corpus, tiny_bart, tiny_embedder, run):
     data = tmp_path / "data"
     assert run("dataset", "tpg", corpus, "-o", data, "--form", "paper", "--embedder", tiny_embedder)[0] == 0

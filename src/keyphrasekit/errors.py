@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from numbers import Real
 
 
 class InputError(ValueError):
@@ -28,6 +29,12 @@ def check_count(option: str, value: object, least: int = 1) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
         raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}")
+
+
+def check_share(option: str, value: object) -> None:
+    """Refuse anything but a number from 0 to 1."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{option} must be a number from 0 to 1, not {value!r}")
 
 
 def first_line(error: BaseException) -> str:

@@ -33,3 +33,4 @@ search:
   max_new_tokens: 128
   min_new_tokens: 0
   length_penalty: 1.0
+  no_repeat_ngram_size: 0

@@ -27,6 +27,7 @@ _SETTINGS = (
     "sizes",
     "seeds",
     "order",
+    "masked_copies",
 )
 
 
@@ -51,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tpg.add_argument("--seed", type=int, metavar="N", help="for the split into train and validation (1)")
     lrft.add_argument("--sizes", type=arguments.positive, nargs="+", metavar="N", help="sample sizes (5000 20000)")
     lrft.add_argument("--seeds", type=int, nargs="+", metavar="N", help="a sample of each size for each (1 2 3)")
+    lrft.add_argument("--masked-copies", type=float, metavar="SHARE", help="add copies with present phrases masked (0)")
     lrft.add_argument("--order", choices=ORDERS, help="of the phrases in a target (pres-abs)")
 
 

@@ -79,6 +79,7 @@ class CTranslate2Backend:
             beam_size=search.num_beams,
             num_hypotheses=search.num_beams,
             length_penalty=search.length_penalty,
+            no_repeat_ngram_size=search.no_repeat_ngram_size,
             max_input_length=0,
             max_decoding_length=search.max_new_tokens,
             min_decoding_length=search.min_new_tokens,
@@ -127,6 +128,7 @@ class TransformersBackend:
             num_return_sequences=search.num_beams,
             max_new_tokens=search.max_new_tokens,
             min_new_tokens=search.min_new_tokens,
+            no_repeat_ngram_size=search.no_repeat_ngram_size,
             output_scores=True,
             return_dict_in_generate=True,
         )

@@ -11,7 +11,7 @@ from typing import Any
 import datasets
 from tqdm.auto import tqdm
 
-from keyphrasekit.errors import InputError, check_choice, check_count
+from keyphrasekit.errors import InputError, check_choice, check_count, check_share
 from keyphrasekit.features.embeddings import Embed, load_embedder
 from keyphrasekit.generation.corpus import count_title_phrases, read_splits, title_statistics
 from keyphrasekit.generation.forms import FORMS, write_target
@@ -66,10 +66,12 @@ class LRFTConfig(_CorpusConfig):
     name: str = "lrft"
     size: int = 5000
     order: str = "pres-abs"
+    masked_copies: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("size", self.size)
+        check_share("masked_copies", self.masked_copies)
         check_choice("order", self.order, ORDERS)
 
 
@@ -183,7 +185,12 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
         documents: Sequence[Document] = validation
         if split == "train":
             documents = random.Random(config.seed).sample(train, len(train))[: config.size]
-        for document in documents:
-            example = labelled_example(document, config.form)
-            target = write_target(example.ordered(config.order, seed=str(document.id)))
-            yield str(document.id), {"id": document.id, "target": target, **vars(example)}
+        copied = round(config.masked_copies * len(documents)) if split == "train" else 0
+        for position, document in enumerate(documents):
+            examples = {str(document.id): labelled_example(document, config.form)}
+            if position < copied and examples[str(document.id)].present:
+                masking = random.Random(f"{config.seed}:{document.id}")
+                examples[f"{document.id}#masked"] = labelled_example(document, config.form, masking)
+            for name, example in examples.items():
+                target = write_target(example.ordered(config.order, seed=name))
+                yield name, {"id": name, "target": target, **vars(example)}

@@ -20,6 +20,7 @@ class Search:
     max_new_tokens: int = 40
     min_new_tokens: int = 0
     length_penalty: float = 1.0
+    no_repeat_ngram_size: int = 0
 
 
 @dataclass(frozen=True)

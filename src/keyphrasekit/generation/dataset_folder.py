@@ -45,7 +45,7 @@ def write_lrft(
                 name = f"lrft-{f'{size // 1000}k' if size % 1000 == 0 else size}-seed{seed}"
                 builder = LRFTBuilder(cache_dir=writer.cache, data_files=data_files, size=size, seed=seed, **settings)
                 writer.add([name] if writer.configs else ["lrft", name], builder)
-        return writer.finish(whole, ("form", "tagger", "order"))
+        return writer.finish(whole, ("form", "tagger", "order", "masked_copies"))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -80,6 +80,8 @@ def _base_model(recipe: Recipe) -> dict[str, str | None]:
 
 def _save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(best)
+    for name in ("max_length", "stride", "truncation_side", "truncation_strategy"):  # left by the last call in training
+        tokenizer.init_kwargs.pop(name, None)
     tokenizer.backend_tokenizer.no_truncation()
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.save_pretrained(folder)

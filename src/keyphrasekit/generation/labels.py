@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from keyphrasekit.generation.forms import write_phrase, write_source
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.document import Document
+from keyphrasekit.text.document import Document, Span
 from keyphrasekit.text.protocol import protocol_key
 
 ORDERS = ("pres-abs", "abs-pres", "random")
@@ -27,16 +27,28 @@ class LabelledExample:
         return random.Random(seed).sample(phrases, len(phrases)) if order == "random" else phrases
 
 
-def labelled_example(document: Document, form: str) -> LabelledExample:
-    """Split a document's keyphrases by the protocol key, without repeats."""
+def labelled_example(document: Document, form: str, masking: random.Random | None = None) -> LabelledExample:
+    """Split a document's keyphrases by the protocol key, without repeats.
+
+    With `masking`, a random half of the present phrases is masked and so becomes absent. That is the idea of KPDrop,
+    and gives a small labelled set many more absent phrases to learn from.
+    """
     analysis = Analysis(document)
     distinct: dict[tuple[str, ...], str] = {}
     for label in document.labels:
         distinct.setdefault(protocol_key(label), label)
     mentions = {label: analysis.protocol.find(label) for key, label in distinct.items() if key}
     present = [label for label, spans in mentions.items() if spans]
+    chosen = masking.sample(present, (len(present) + 1) // 2) if masking else []
+    masked = [span for label in chosen for span in mentions[label]]
+    mentions = {label: [s for s in spans if not _overlaps(s, masked)] for label, spans in mentions.items()}
+
+    present = [label for label, spans in mentions.items() if spans]
     present.sort(key=lambda label: (mentions[label][0]["field"] != "title", mentions[label][0]["start"]))
     absent = [label for label, spans in mentions.items() if not spans]
-    return LabelledExample(
-        write_source(analysis, form), [write_phrase(p, form) for p in present], [write_phrase(p, form) for p in absent]
-    )
+    source = write_source(analysis, form, masked)
+    return LabelledExample(source, [write_phrase(p, form) for p in present], [write_phrase(p, form) for p in absent])
+
+
+def _overlaps(span: Span, others: list[Span]) -> bool:
+    return any(o["field"] == span["field"] and o["start"] < span["end"] and span["start"] < o["end"] for o in others)

@@ -37,6 +37,7 @@ class Stage(_Section):
     epochs: PositiveFloat = 1
     warmup: Share = 0.1
     max_steps: PositiveInt | None = None
+    stop_step: PositiveInt | None = None
     max_rows: PositiveInt | None = None
     max_validation_rows: PositiveInt | None = None
     checkpoint_steps: PositiveInt | None = None
@@ -70,6 +71,7 @@ class Decoding(_Section):
     max_new_tokens: Annotated[int, Field(ge=2)] = Search.max_new_tokens
     min_new_tokens: NonNegativeInt = Search.min_new_tokens
     length_penalty: float = Search.length_penalty
+    no_repeat_ngram_size: NonNegativeInt = Search.no_repeat_ngram_size
 
 
 class Recipe(Training):

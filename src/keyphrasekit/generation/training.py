@@ -17,6 +17,7 @@ from transformers import (
     GenerationConfig,
     Seq2SeqTrainer,
     Seq2SeqTrainingArguments,
+    TrainerCallback,
     set_seed,
 )
 
@@ -34,6 +35,15 @@ class _Trainer(Seq2SeqTrainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> EpochSampler:
         lengths = [len(ids) for ids in self.train_dataset["input_ids"]]
         return EpochSampler(lengths, self.args.train_batch_size, self.args.seed)
+
+
+class _StopAt(TrainerCallback):
+    def __init__(self, step: int) -> None:
+        self._step = step
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        if state.global_step >= self._step:
+            control.should_evaluate = control.should_save = control.should_training_stop = True
 
 
 def train_stages(recipe: Recipe) -> tuple[Path, list[dict[str, Any]]]:
@@ -114,6 +124,7 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None) -> dict[str
         eval_dataset=encoded["validation"],
         data_collator=DataCollatorForSeq2Seq(tokenizer),
         processing_class=tokenizer,
+        callbacks=[_StopAt(stage.stop_step)] if stage.stop_step else None,
     )
     checkpoint = _last_whole_checkpoint(folder)
     logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
@@ -169,7 +180,8 @@ def _check_unchanged(folder: Path, plan: dict[str, Any]) -> None:
     """Resuming under other settings would give a model that no recipe describes."""
     if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
         before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
-        changed = [key for key in before if before[key] != plan.get(key)]
+        free = () if (folder / "report.json").is_file() else ("stop_step",)  # it changes no step that has been taken
+        changed = [key for key in before if key not in free and before[key] != plan.get(key)]
         if changed:
             raise InputError(
                 f"{folder} was trained with another {', '.join(changed)}: "

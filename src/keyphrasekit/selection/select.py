@@ -5,10 +5,9 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
-from keyphrasekit.errors import InputError, check_choice, check_count
+from keyphrasekit.errors import InputError, check_choice, check_count, check_share
 from keyphrasekit.selection.vocabulary import Vocabulary
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
@@ -58,8 +57,7 @@ def read_selection(options: Mapping[str, Any]) -> dict[str, Any]:
         elif name == "kind":
             check_choice(name, value, KINDS)
         elif name in ("min_score", "diversity"):
-            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
+            check_share(name, value)
         else:
             phrases = _phrases(name, value)
             values[name] = Vocabulary(phrases) if name == "vocabulary" else phrases

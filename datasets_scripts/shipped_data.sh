@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Build the data of training/recipes/cpu.yaml in runs/. Usage: datasets_scripts/shipped_data.sh CORPORA
+set -euo pipefail
+
+python "$(dirname "$0")/shipped_corpus.py" "$1" runs/corpus
+for round in first second; do
+    # MiniLM has a fifth of the parameters of the paper's all-mpnet-base-v2, which matters on two cores.
+    keyphrasekit dataset tpg "runs/corpus/tpg-$round.jsonl" -o "runs/data/tpg-$round" --overwrite \
+        --embedder sentence-transformers/all-MiniLM-L6-v2 --validation-size 48
+done
+lrft=(--validation runs/corpus/validation.jsonl --seeds 1 --overwrite)
+keyphrasekit dataset lrft runs/corpus/lrft-first.jsonl -o runs/data/lrft-first "${lrft[@]}"
+keyphrasekit dataset lrft runs/corpus/lrft-second.jsonl -o runs/data/lrft-second "${lrft[@]}" --masked-copies 0.4
