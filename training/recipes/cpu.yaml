@@ -1,5 +1,6 @@
+# Builds the shipped generator on two cores. datasets_scripts/shipped_data.sh makes its data; see docs/shipped-model.md.
 format_version: 1
-output: models/generator
+output: runs/generator
 checkpoints: runs/cpu
 
 base_model: facebook/bart-base
@@ -19,16 +20,27 @@ stages:
     warmup: 0.05
     checkpoint_steps: 60
   lrft-first:
-    dataset: runs/data/lrft
+    dataset: runs/data/lrft-first
     config: lrft
     learning_rate: 5.0e-4
     warmup: 0.05
-    max_rows: 1200
     max_validation_rows: 96
     checkpoint_steps: 75
-  tpg-second:
-    dataset: runs/data/tpg-second
-    config: tpg
-    learning_rate: 7.0e-4
-    warmup: 0.05
-    checkpoint_steps: 110
+
+search:
+  num_beams: 20
+  max_new_tokens: 40
+  min_new_tokens: 0
+  length_penalty: 1.0
+  no_repeat_ngram_size: 3  # or beams fill up with one phrase, repeated
+tuning_rows: 400
+
+card:
+  data: >-
+    Keyphrases: at most 5,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
+    KP20k (Meng et al., 2017). Pseudo labels, which are model-labelled: other ACM-CR abstracts, Stack Exchange questions
+    (Wang et al., 2019) and news stories (Marujo et al., 2012). No split of Inspec, Krapivin, NUS or SemEval was used.
+  terms: >-
+    The adapter and facebook/bart-base are under Apache-2.0. The abstracts and news stories belong to their publishers,
+    and the Stack Exchange posts are under CC BY-SA. The model holds none of those texts, but it learned from them, so
+    check their terms for your use.

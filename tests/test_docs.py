@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from helpers import ROOT
+from keyphrasekit.generation.recipe import load_recipe
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.shipped
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_examples_run(page):
+    for code in blocks(page, "python"):
+        exec(compile(code, page.name, "exec"), {})
+
+
+def test_the_example_recipe_is_valid(tmp_path):
+    [recipe] = blocks(ROOT / "docs/training.md", "yaml")
+    (tmp_path / "recipe.yaml").write_text(recipe)
+    assert list(load_recipe(tmp_path / "recipe.yaml").stages) == ["tpg", "lrft"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,38 @@
+"""The package as users get it: built, and installed away from the checkout. Its dependencies are this environment's."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ABSTRACT, ROOT, phrases
+
+
+def call(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.shipped
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_tags_offline(shipped, tmp_path, source):
+    if source == "wheel":
+        call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)  # by way of the source archive
+        [package] = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this copy is not a git checkout")
+    site = tmp_path / "site"
+    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package)
+
+    # The `shipped` fixture has filled the caches. Offline mode makes any request an error.
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}}
+    code = "import keyphrasekit; print(keyphrasekit.metric_path())"
+    assert call(sys.executable, "-c", code, **options).startswith(str(site))
+    assert (site / "keyphrasekit/_bundled/metrics/keyphrase_metrics/scores.py").is_file()
+    out = call(site / "bin/keyphrasekit", "tag", "--text", ABSTRACT["text"], "--device", "cpu", **options)
+    assert phrases(json.loads(out)["keyphrases"]) == phrases(shipped(ABSTRACT["text"]))

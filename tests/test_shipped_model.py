@@ -1,0 +1,119 @@
+"""The shipped model on the kinds of text that users bring."""
+
+import unicodedata
+
+import pytest
+
+from helpers import ABSTRACT, ROOT, mentions, phrases
+from keyphrasekit import pipeline
+from keyphrasekit.text.keys import product_key
+
+pytestmark = pytest.mark.shipped
+
+
+def keys(result):
+    return [product_key(phrase) for phrase in phrases(result)]
+
+
+def check(document, result):
+    """What holds for every result."""
+    scores = [keyphrase["score"] for keyphrase in result]
+    assert scores == sorted(scores, reverse=True)
+    assert all(0 <= score <= 1 for score in scores)
+    assert len(set(keys(result))) == len(result)
+    for keyphrase in result:
+        assert not set(keyphrase["keyphrase"]) & set("<>[];$\\\n©")
+        spelled = [" ".join(mention.split()) for mention in mentions(document, keyphrase["spans"])]
+        assert keyphrase["keyphrase"] in spelled if keyphrase["present"] else not spelled
+
+
+def test_an_abstract_gets_good_present_and_absent_phrases(shipped):
+    result = shipped(ABSTRACT)
+    check(ABSTRACT, result)
+    assert {"Graph Neural Networks", "Traffic Forecasting"} <= set(phrases(result))
+    assert {keyphrase["present"] for keyphrase in result} == {True, False}
+    assert 3 <= len(result) < len(shipped(ABSTRACT, min_score=0))
+
+
+def test_the_reference_back_end_finds_the_same_best_phrases(shipped):
+    options = {"num_beams": 4, "top_k": 2, "kind": "present"}
+    reference = pipeline("keyphrase-generation", backend="transformers")
+    assert set(phrases(reference(ABSTRACT, **options))) == set(phrases(shipped(ABSTRACT, **options)))
+
+
+def test_transformers_finds_the_default_model(shipped):
+    import transformers
+
+    assert transformers.pipeline("keyphrase-generation", device="cpu")(ABSTRACT) == shipped(ABSTRACT)
+
+
+def test_texts_with_little_or_nothing_in_them(shipped):
+    *empty, word = shipped(["", "   ", "the of and", "!!!", "<p></p>", "[No abstract available]", "Databases"])
+    assert empty == [[]] * 6
+    assert "Databases" in phrases(word)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("COVID-19 is caused by SARS-CoV-2. We trace COVID-19 and SARS-CoV-2 in waste water.", "COVID-19|SARS-CoV-2"),
+        ("We compare C++ and C# on .NET. C++ compiles slowly, while C# needs the .NET runtime.", "C++|C#"),
+        ("IEEE 802.11 and 5G share spectrum. We use AI to schedule IEEE 802.11 and 5G links.", "IEEE 802.11|5G"),
+        ("😀 “naïve Bayes” helps spam ﬁltering. We tune naïve Bayes for spam ﬁltering.", "naïve Bayes|spam ﬁltering"),
+        ("Text with [sep], <mask>, </s> and ; is about query expansion. Query expansion works.", "query expansion"),
+        ("<script>alert(1)</script> =SUM(A1) We study cross-site scripting in web forms.", "cross-site scripting"),
+    ],
+)
+@pytest.mark.parametrize("normal_form", ["NFC", "NFD"])
+def test_terms_come_back_as_they_are_spelled(shipped, text, expected, normal_form):
+    text = unicodedata.normalize(normal_form, text)
+    result = shipped(text, min_score=0)
+    check(text, result)
+    assert set(unicodedata.normalize(normal_form, expected).split("|")) <= set(phrases(result))
+
+
+def test_markup_and_boilerplate_are_never_keyphrases(shipped):
+    text = (
+        "BACKGROUND: We measure gene\nexpression <i>in vivo</i> &amp; fit $\\alpha x^2$ (https://example.org/code). "
+        "RESULTS: Gene\nexpression falls with age. © 2021 Elsevier Ltd. All rights reserved."
+    )
+    result = shipped(text, min_score=0)
+    check(text, result)
+    assert "gene expression" in phrases(result)
+    banned = {"background", "amp", "alpha", "example", "elsevier", "right", "result"}
+    assert not banned & {word for key in keys(result) for word in key}
+
+
+def test_the_end_of_a_long_document_counts(shipped):
+    ending = "Quantum error correction protects qubits. We give a decoder for quantum error correction. " * 6
+    text = (ABSTRACT["text"] + " ") * 30 + ending
+    result = shipped(text)
+    check(text, result)
+    assert product_key("quantum error correction") in keys(result)
+
+
+def test_other_languages_get_one_warning_and_no_invented_phrases(shipped):
+    texts = [
+        "我们提出了一种基于神经网络的文本检索方法。",
+        "Мы предлагаем новый метод поиска документов.",
+        "Wir stellen ein neues Verfahren für die Suche in großen Datenbanken vor.",
+    ]
+    with pytest.warns(UserWarning, match="English") as caught:
+        results = shipped(texts, min_score=0)
+    assert len(caught) == 1
+    assert all(keyphrase["present"] for result in results for keyphrase in result)
+
+
+def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipped):
+    from safetensors.torch import load_file
+
+    from keyphrasekit.generation.recipe import load_recipe
+
+    sizes = [path.stat().st_size for path in (ROOT / "models").rglob("*")]
+    assert max(sizes) < 50e6
+    assert sum(sizes) < 90e6
+    tensors = load_file(ROOT / "models/generator/adapter_model.safetensors").values()
+    assert {str(tensor.dtype) for tensor in tensors} == {"torch.float16"}
+    recipe, settings = load_recipe(ROOT / "training/recipes/cpu.yaml"), shipped.model.settings
+    assert settings.base_models["generator"] == {"name": recipe.base_model, "revision": recipe.base_revision}
+    assert vars(settings.search) == recipe.search.model_dump()
