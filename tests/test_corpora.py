@@ -76,6 +76,7 @@ def test_a_folder_of_texts_keeps_line_ends(tmp_path):
         ('{"text": 5}', "'text' is int"),
         ('{"text": "x", "keyphrases": [1]}', "each keyphrase must be a string"),
         ("[" * 100_000, "line 1: not JSON Lines"),
+        (json.dumps([{"text": "x"}], indent=1), "is a JSON array"),
         ("%PDF-1.4", "is a PDF"),
         ("a\0b", "NUL"),
     ],

@@ -6,6 +6,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -51,6 +52,8 @@ def read_lines(source: str | Path) -> Iterator[str]:
 def json_records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Any]]:
     """Each line's place, for messages, and its value. Blank lines are passed over."""
     for number, line in enumerate(lines, 1):
+        if number == 1 and re.match(r"\s*\[\s*(\{|$)", line):
+            raise InputError(f"{name} is a JSON array: give JSON Lines, with one object on each line")
         if line.strip():
             try:
                 yield f"{name}, line {number}", json.loads(line.lstrip("\ufeff"), strict=False)

@@ -40,8 +40,13 @@ def prepare(generator: KeyphraseGenerator, document: Document) -> Prepared:
     def size(sentence: Sentence) -> int:
         return len(encode(" " + write_sentences([sentence], settings.text_form))) - 2
 
+    limit = settings.max_source_tokens - _RESERVED_TOKENS
+    parts = windows(analysis.sentences, size, limit)
+    if len(parts) > 2:  # the model favours what a window starts with, so a long document's ending gets one of its own
+        parts.append(windows(parts[-1], size, limit // 4)[-1])
+
     sources = []
-    for window in windows(analysis.sentences, size, settings.max_source_tokens - _RESERVED_TOKENS):
+    for window in parts:
         words = (token.text for sentence in window for token in sentence.tokens if token.kind == "word")
         if any(not is_function_word(word) and any(char.isalpha() for char in word) for word in words):
             title, body = (write_sentences([s for s in window if s.field == f], settings.text_form) for f in FIELDS)

@@ -49,7 +49,7 @@ class Grounder:
             return self._present(text)
         if near := analysis.product.near_mentions(text):
             # "covid" becomes COVID-19, but "urged raise" does not become "urged to raise".
-            stretches = (analysis.slice(**span) for span in near if span)
+            stretches = dict.fromkeys(analysis.slice(**span) for span in near if span)
             whole = (s for s in stretches if not any(is_function_word(token.text) for token in tokenize(s)))
             return next(filter(None, map(self._present, whole)), None)
         return self._absent(text) if self._invent else None

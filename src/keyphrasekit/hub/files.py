@@ -19,7 +19,7 @@ def bundled(name: str) -> Path:
 
 
 def fetch(name: str | Path, revision: str | None = None, **hub: Any) -> Path:
-    """The local folder of a path or Hub id. What the cache holds is used without asking the network.
+    """The local folder of a path or Hub id. A cached copy serves unless the Hub answers that there is a newer one.
 
     `hub` may hold the Hub client's `token` and `cache_dir`.
     """
@@ -32,8 +32,9 @@ def fetch(name: str | Path, revision: str | None = None, **hub: Any) -> Path:
         config = try_to_load_from_cache(str(name), "config.json", hub.get("cache_dir"), revision)
     except HFValidationError:
         raise InputError(f"{name}: no such folder, and not a Hub id of the form OWNER/NAME") from None
-    if isinstance(config, str) and _is_whole(Path(config).parent):
-        return Path(config).parent
+    cached = Path(config).parent if isinstance(config, str) else None
+    if cached and _is_whole(cached) and not _is_outdated(cached, str(name), revision, hub):
+        return cached
     try:
         return _download(str(name), revision, hub)
     except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
@@ -45,6 +46,17 @@ def _is_whole(folder: Path) -> bool:
     weights = ("*.safetensors", "pytorch_model*.bin")
     tokenizer = ("tokenizer.json", "vocab.*", "*.model")
     return all(any(any(folder.glob(pattern)) for pattern in group) for group in (weights, tokenizer))
+
+
+def _is_outdated(cached: Path, name: str, revision: str | None, hub: dict[str, Any]) -> bool:
+    from huggingface_hub import HfApi
+
+    if revision == cached.name:  # a commit never changes, so there is nothing to ask
+        return False
+    try:
+        return HfApi(token=hub.get("token")).model_info(name, revision=revision, timeout=5).sha != cached.name
+    except Exception:  # offline, in any of its forms
+        return False
 
 
 def _download(name: str, revision: str | None, hub: dict[str, Any]) -> Path:

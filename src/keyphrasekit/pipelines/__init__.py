@@ -29,8 +29,11 @@ PIPELINE_REGISTRY.register_pipeline(
 def create(task: str | None, model: Any, **options: Any) -> Any:
     """`transformers.pipeline`, without its warning about the default model, and with one-line errors."""
     if task == _GENERATION:
+        for name in ("config", "device_map", "model_kwargs"):  # transformers would drop them in silence
+            if options.get(name) is not None:
+                raise InputError(f"{name} does not apply to {task}; there are device, revision, token and cache_dir")
         if not isinstance(model, KeyphraseGenerator):
-            hub = {name: options.pop(name) for name in ("revision", "token") if name in options}
+            hub = {name: options.pop(name) for name in ("revision", "token", "cache_dir") if name in options}
             model = KeyphraseGenerator.from_pretrained(_SHIPPED if model is None else model, **hub)
     elif task and task.startswith("keyphrase"):
         raise InputError(f"there is no task {task!r}: {suggestion(task, [_GENERATION])}")

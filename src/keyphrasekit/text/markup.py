@@ -15,13 +15,18 @@ _HEADINGS = (
     "|significance|study design|summary|value|approach"
 )
 _HEADING = rf"(?:{_HEADINGS})(?:(?: and | & |/)(?:{_HEADINGS})){{0,2}}"
-_OWNER = r"(?:\b\p{Lu}\.|\b(?:Inc|Ltd|Co)\.(?=,)|[^.\n]){0,160}\.?"
+# Years and a name, up to a company's suffix at most: exports often run the notice straight into the abstract.
+_OWNER = (
+    r"(?:(?<!\b(?:Ltd|Inc|LLC|GmbH|B\.V\.|IEEE|ACM))[\s,]{0,3}(?:(?:\p{Lu}\.)++|[\p{Lu}\d][\w'’-]*+(?:\(s\))?|&"
+    r"|(?:and|authors?|behalf|by|exclusive|for|licen[cs]e|of|on|part|the|to|under)\b)){0,25}\.?"
+)
 _YEAR = r"(?:19|20)\d\d\b"
 
 # Every repeat is bounded or possessive, so the scan is linear in the text's length.
 _NOISE = regex.compile(
     "|".join(
         [
+            r"\x1b\[[\d;]{0,20}m",  # a terminal's colour codes
             r"<!--.{0,2000}?-->",
             rf"(?i:</?(?:{_TAGS})(?:\s+[\w:-]{{1,40}}\s*=\s*(?:\"[^\"]{{0,500}}\"|'[^']{{0,500}}'|[^\s<>]{{1,500}}))"
             r"{0,20}\s*/?>)",
