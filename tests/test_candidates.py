@@ -9,10 +9,13 @@ from keyphrasekit.generation.grounding import Grounder
 from keyphrasekit.selection.select import Selection, read_selection
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.lexicon import Lexicon
+
+LEXICON = Lexicon("Bayesian methods peer to net x police https fish deep text mining food top apples".split())
 
 
 def readings(text, *beams):
-    ground = Grounder(Analysis(Document(text)), {"bayesian": "Bayesian"})
+    ground = Grounder(Analysis(Document(text)), LEXICON)
     return [read_beam(beam if isinstance(beam, Beam) else Beam(beam, -1, True), ground) for beam in beams]
 
 
@@ -30,6 +33,7 @@ def readings(text, *beams):
         ("Tested <i>in vivo</i> by the WHO", "in vivo; i; who; <i>", ["in vivo", "WHO"]),
         ("a [sep] b <mask> c [digit]", "[sep]; <mask>; [digit]; top [digit]; </s>; \ufffd", []),
         ("Support vector machines (SVM)", "support vector machine (svm)", ["Support vector machines"]),
+        ("Rickettsia", "ricketsia; rickettsia methods", ["rickettsia methods"]),
         ("We use a GPU", "bayesian gpu method; Peer to Peer; net net; x; 42", ["Bayesian GPU method", "peer to peer"]),
         ("policy HTTP Windows 10", "policy; police; http; https; windows 10; windows 11",
          ["policy", "police", "HTTP", "https", "Windows 10", "Windows 11"]),
@@ -55,7 +59,7 @@ def test_the_papers_ranking_is_beam_order_without_a_cut_off_phrase():
 def test_scores_are_discounted_votes():
     beams = readings("cats dogs", "dogs; cats; fish", "cats")
     result = evidence_ranking([beams], Evidence(decay=0.5, absent_weight=0.4))
-    assert [(p["keyphrase"], p["score"]) for p in result] == [("cats", 0.75), ("dogs", 0.5), ("fish", 0.2)]
+    assert [(p["keyphrase"], p["score"]) for p in result] == [("cats", 0.75), ("dogs", 0.5), ("fish", 0.282843)]
 
 
 def test_a_phrase_from_one_window_ranks_just_below_one_from_all():
@@ -69,7 +73,7 @@ BEAMS = ["restaurant reviews; restaurant; neural networks; deep text mining"] * 
 
 
 def select(**options):
-    candidates = evidence_ranking([readings(TEXT, *BEAMS)], Evidence(decay=0.8, absent_weight=0.6))
+    candidates = evidence_ranking([readings(TEXT, *BEAMS)], Evidence(decay=0.8, absent_weight=0.5))
     return Selection(**read_selection(options)).apply(Analysis(Document(TEXT)), candidates, cut=0.46)
 
 
@@ -83,7 +87,7 @@ def select(**options):
         ({"top_k": 1, "kind": "absent"}, ["deep text mining"]),
         ({"exclude": ["restaurants"]}, ["Restaurant reviews", "Neural networks"]),
         ({"vocabulary": ["Neural Network", "CO2", "Police", "neural networks"]}, ["Neural Network", "CO2"]),
-        ({"vocabulary": ["Text Mining", "Foods", "Deep"], "min_score": 0}, ["Text Mining", "Foods"]),
+        ({"vocabulary": ["Text Mining", "Foods", "Deep"], "min_score": 0}, ["Foods", "Text Mining"]),
         ({"vocabulary": ["Neural Network", "CO2"], "exclude": ["co2"]}, ["Neural Network"]),
     ],
 )

@@ -9,10 +9,10 @@ from helpers import mentions
 from keyphrasekit.errors import InputError
 from keyphrasekit.text import tagging
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.casing import document_names, learn_names, restore_case
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import product_key
 from keyphrasekit.text.language import is_english
+from keyphrasekit.text.lexicon import document_names, learn_words, restore_case
 from keyphrasekit.text.noun_phrases import noun_phrases
 from keyphrasekit.text.protocol import meng_tokens, protocol_key
 from keyphrasekit.text.tokens import split_sentences, tokenize
@@ -227,6 +227,7 @@ def test_language(text, english):
 
 def test_absent_phrases_are_lower_case_but_for_names():
     corpus = [Analysis(Document(f"We use Bayesian methods and XML on the {web}.")) for web in ("Web", "web", "web")]
-    assert learn_names(corpus) == ["Bayesian", "XML"]
+    corpus.append(Analysis(Document("A secret")))
+    assert learn_words(corpus) == ["Bayesian", "XML", "and", "methods", "on", "the", "use", "we", "web"]
     names = document_names(Analysis(Document("We solve the Schrödinger equation on Sensor Networks with a GPU.")))
     assert restore_case("Schrödinger's gpu-based Sensor", names) == "Schrödinger's GPU-based sensor"

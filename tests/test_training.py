@@ -74,7 +74,9 @@ def test_a_run_can_be_extended_but_not_altered(tmp_path, recipe_for, run, refuse
     output = tmp_path / "m"
     assert run(*recipe_for(output, "stages.lrft=null"))[0] == 0
     assert json.loads((output / "config.json").read_text())["separator"] == ""
+    (output / "notes.txt").write_text("mine")
     status, _, err = run(*recipe_for(output))
+    assert (output / "notes.txt").read_text() == "mine"
     assert (status, "Stage tpg" in err, "Stage lrft: starting" in err) == (0, False, True)
     assert "another learning_rate" in refused(*recipe_for(output, "stages.tpg.learning_rate=1"))
     shutil.rmtree(tmp_path / "m-checkpoints")

@@ -25,7 +25,7 @@ class Beam(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A beam's distinct phrases in order, and its probability per token."""
+    """A beam's distinct phrases in order, and its length-normalised probability."""
 
     phrases: list[Phrase]
     probability: float
@@ -77,18 +77,19 @@ def evidence_ranking(windows: Sequence[Sequence[Reading]], evidence: Evidence) -
 def score_phrases(readings: Sequence[Reading], evidence: Evidence) -> dict[tuple[str, ...], float]:
     """The share of the beams that hold each phrase, where a beam counts by its probability.
 
-    A vote shrinks by `decay` for each phrase of the same kind before it in its beam, and by `absent_weight` if absent.
+    A vote shrinks by `decay` for each phrase of the same kind before it in its beam. Beams agree less on absent
+    phrases, and are less often right, so a square root lifts their shares and `absent_weight` caps them.
     """
-    scores: dict[tuple[str, ...], float] = {}
+    shares: dict[tuple[tuple[str, ...], bool], float] = {}
     total = sum(reading.probability for reading in readings) or 1
     for reading in readings:
         before: Counter[bool] = Counter()
         for phrase in reading.phrases:
             absent = not phrase.spans
-            vote = evidence.decay ** before[absent] * (evidence.absent_weight if absent else 1)
-            scores[phrase.key] = scores.get(phrase.key, 0) + vote * reading.probability / total
+            vote = evidence.decay ** before[absent] * reading.probability / total
+            shares[phrase.key, absent] = shares.get((phrase.key, absent), 0) + vote
             before[absent] += 1
-    return scores
+    return {key: evidence.absent_weight * math.sqrt(s) if absent else s for (key, absent), s in shares.items()}
 
 
 def _recurrence(total: float, best: float, windows: int) -> float:

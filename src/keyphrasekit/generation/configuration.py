@@ -28,7 +28,7 @@ class Evidence:
     """How beams turn into scores: see `beams.score_phrases`."""
 
     decay: float = 0.8
-    absent_weight: float = 0.5
+    absent_weight: float = 0.6
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def prepare(generator: KeyphraseGenerator, document: Document) -> Prepared:
 
 def read_windows(generator: KeyphraseGenerator, prepared: Prepared, beams: Iterable[list[Beam]]) -> list[list[Reading]]:
     """Each window's readings. Text that is not English gets no absent phrases, since they would be inventions."""
-    ground = Grounder(prepared.analysis, generator.names, invent=prepared.english)
+    ground = Grounder(prepared.analysis, generator.lexicon if prepared.english else None)
     return [[read_beam(beam, ground) for beam in window] for window in beams]
 
 

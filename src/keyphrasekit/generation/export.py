@@ -15,17 +15,18 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.generation.configuration import GeneratorConfig, Search
 from keyphrasekit.generation.forms import DELIMITER, SEP
 from keyphrasekit.generation.model_card import model_card
-from keyphrasekit.generation.modeling import NAMES_FILE, KeyphraseGenerator
+from keyphrasekit.generation.modeling import WORDS_FILE, KeyphraseGenerator
 from keyphrasekit.generation.recipe import Recipe, Stage
 from keyphrasekit.generation.training import load_trainable, train_stages
 from keyphrasekit.generation.training_data import load_stage_data
 from keyphrasekit.generation.tuning import tune
 from keyphrasekit.hub.files import fetch
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.casing import learn_names
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.lexicon import learn_words
 
-_NAME_ROWS = 20_000  # of each stage; more would add only rare names
+_WEIGHT_FILES = ("adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json")
+_WORD_ROWS = 20_000  # of each stage; more would add only rare words
 
 
 def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
@@ -39,8 +40,8 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     partial.mkdir(parents=True)
     _save_weights(recipe, best, partial)
     stages = list(recipe.stages.values())
-    seen = [d for stage in stages for d in _documents(recipe, stage, "train", _NAME_ROWS)]
-    (partial / NAMES_FILE).write_text(json.dumps(learn_names(map(Analysis, seen))) + "\n", encoding="utf-8")
+    seen = [d for stage in stages for d in _documents(recipe, stage, "train", _WORD_ROWS)]
+    (partial / WORDS_FILE).write_text(json.dumps(learn_words(map(Analysis, seen))) + "\n", encoding="utf-8")
     GeneratorConfig(
         base_models={"generator": _base_model(recipe)},
         text_form=recipe.form,
@@ -53,19 +54,26 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     settings, scores = tune(KeyphraseGenerator(partial), validation)
     settings.write(partial)
     (partial / "README.md").write_text(model_card(recipe, settings, reports, scores, len(validation)), encoding="utf-8")
-    shutil.rmtree(output, ignore_errors=True)
-    partial.rename(output)
+    _move_in(partial, output)
     return scores
 
 
+def _move_in(partial: Path, output: Path) -> None:
+    """Replace an earlier export's files, and leave whatever else the user keeps there."""
+    output.mkdir(exist_ok=True)
+    for name in _WEIGHT_FILES:  # an old adapter would otherwise be applied on top of new whole weights
+        (output / name).unlink(missing_ok=True)
+    for path in partial.iterdir():
+        path.replace(output / path.name)
+    partial.rmdir()
+
+
 def _check_output(recipe: Recipe, output: Path, overwrite: bool) -> None:
-    """The output is replaced whole, so it may hold nothing but an earlier export."""
-    for path in [str(recipe.checkpoint_folder), *(stage.dataset for stage in recipe.stages.values())]:
-        if Path(path).resolve().is_relative_to(output):
-            raise InputError(f"{path} must be outside the output folder {recipe.output}, which is replaced whole")
+    if recipe.checkpoint_folder.resolve().is_relative_to(output):
+        raise InputError(f"checkpoints must be outside the output folder {recipe.output}, which is meant to be shared")
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
-    if not (output / NAMES_FILE).is_file() or any(path.is_dir() for path in output.iterdir()):
+    if not (output / WORDS_FILE).is_file():
         raise InputError(f"{recipe.output} holds something other than a generator; set output= to a new folder")
     if not overwrite and not any(recipe.checkpoint_folder.glob("*/report.json")):
         raise InputError(f"{recipe.output} holds a model from another run; pass --overwrite to replace it")
@@ -104,5 +112,7 @@ def _documents(recipe: Recipe, stage: Stage, split: str, limit: int) -> Iterator
     """A stage's rows, read back as documents."""
     rows = load_stage_data(stage.model_copy(update={"max_validation_rows": limit}), recipe.form)[split]
     for row in rows.select(range(min(limit, len(rows)))):
+        if str(row.get("id")).endswith("#masked"):  # a copy of the row before
+            continue
         title, _, text = row["source"].rpartition(f" {SEP} ")
         yield Document(text, title, keyphrases=tuple((phrase,) for phrase in row["target"].split(DELIMITER)))

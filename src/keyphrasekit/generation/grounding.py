@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.casing import document_names, restore_case
 from keyphrasekit.text.document import Span
 from keyphrasekit.text.function_words import has_function_edge, is_function_word
+from keyphrasekit.text.keys import phrase_parts
+from keyphrasekit.text.lexicon import Lexicon, document_names, restore_case
 from keyphrasekit.text.protocol import DIGIT
 from keyphrasekit.text.tokens import tokenize
 
@@ -26,10 +26,10 @@ class Phrase(NamedTuple):
 
 
 class Grounder:
-    """Grounds the phrases of one document. `names` spells absent phrases; without `invent` there are none."""
+    """Grounds the phrases of one document. Without a lexicon, only phrases from the text are kept."""
 
-    def __init__(self, analysis: Analysis, names: Mapping[str, str], invent: bool = True) -> None:
-        self._analysis, self._known_names, self._invent = analysis, names, invent
+    def __init__(self, analysis: Analysis, lexicon: Lexicon | None) -> None:
+        self._analysis, self._lexicon = analysis, lexicon
         self._seen: dict[str, Phrase | None] = {}
 
     def __call__(self, generated: str) -> Phrase | None:
@@ -52,7 +52,7 @@ class Grounder:
             stretches = dict.fromkeys(analysis.slice(**span) for span in near if span)
             whole = (s for s in stretches if not any(is_function_word(token.text) for token in tokenize(s)))
             return next(filter(None, map(self._present, whole)), None)
-        return self._absent(text) if self._invent else None
+        return self._absent(text, self._lexicon) if self._lexicon else None
 
     def _present(self, text: str) -> Phrase | None:
         analysis = self._analysis
@@ -63,15 +63,18 @@ class Grounder:
         spelled = next((s for s in spellings if s == " ".join(s.split())), analysis.slice(**spans[0]))
         return Phrase(analysis.product.key(text), spelled, spans) if _is_phrase(spelled) else None
 
-    def _absent(self, text: str) -> Phrase | None:
-        spelled = restore_case(text, self._names)
-        key = self._analysis.product.key(spelled)
+    def _absent(self, text: str, lexicon: Lexicon) -> Phrase | None:
+        index = self._analysis.product
+        spelled = restore_case(text, ChainMap(self._names, lexicon.names))
+        key = index.key(spelled)
         stutters = len(set(key)) < len(key) and not any(map(is_function_word, key))  # but "peer to peer" is fine
-        return Phrase(key, spelled, []) if len(text) > 1 and not stutters and _is_phrase(spelled) else None
+        # A model that copies a rare word sometimes garbles it, and the result would pass for a new phrase.
+        real = all(index.has_word(word) or word in lexicon for word in phrase_parts(spelled))
+        return Phrase(key, spelled, []) if len(text) > 1 and real and not stutters and _is_phrase(spelled) else None
 
     @cached_property
-    def _names(self) -> Mapping[str, str]:
-        return ChainMap(document_names(self._analysis), dict(self._known_names))
+    def _names(self) -> dict[str, str]:
+        return document_names(self._analysis)
 
 
 def _is_phrase(text: str) -> bool:

@@ -15,9 +15,9 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.configuration import GeneratorConfig
 from keyphrasekit.hub.files import fetch
-from keyphrasekit.text.keys import fold
+from keyphrasekit.text.lexicon import Lexicon
 
-NAMES_FILE = "names.json"
+WORDS_FILE = "words.json"
 
 
 class KeyphraseGenerator:
@@ -50,15 +50,14 @@ class KeyphraseGenerator:
     @cached_property
     def tokenizer(self) -> Any:
         """The tokenizer that the model was trained with."""
-        if not (self.folder / "tokenizer.json").is_file():
-            raise InputError(f"{self.folder} is incomplete: tokenizer.json is missing")
-        return AutoTokenizer.from_pretrained(self.folder)
+        return AutoTokenizer.from_pretrained(self._file("tokenizer.json").parent)
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """The names and acronyms of the training corpus, by their folded form."""
-        path = self.folder / NAMES_FILE
-        return {fold(name): name for name in json.loads(path.read_text(encoding="utf-8"))} if path.is_file() else {}
+    def lexicon(self) -> Lexicon:
+        """The training corpus's words, and the tokenizer's whole words, which cover other subjects."""
+        tokens = self.tokenizer.get_vocab()
+        whole = [token[1:].lower() for token in tokens if token.startswith(("Ġ", "▁")) and token[1:].isalpha()]
+        return Lexicon(whole + json.loads(self._file(WORDS_FILE).read_text(encoding="utf-8")))
 
     @property
     def base(self) -> dict[str, Any] | None:
@@ -92,3 +91,8 @@ class KeyphraseGenerator:
             for path in self.folder.iterdir():
                 if path.is_file():
                     shutil.copyfile(path, Path(folder) / path.name)
+
+    def _file(self, name: str) -> Path:
+        if not (self.folder / name).is_file():
+            raise InputError(f"{self.folder} is incomplete: {name} is missing")
+        return self.folder / name

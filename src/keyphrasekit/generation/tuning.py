@@ -1,8 +1,7 @@
-"""Choose a generator's evidence weights and its default cut, on validation documents."""
+"""Choose a generator's vote decay and its default cut, on validation documents."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,7 +18,6 @@ from keyphrasekit.scoring.scores import score_cases
 from keyphrasekit.text.document import Document, Keyphrase
 
 _DECAYS = (0.6, 0.7, 0.8, 0.9, 1.0)
-_ABSENT_WEIGHTS = (0.25, 0.5, 0.75, 1.0)
 _CUTS = tuple(n / 20 for n in range(1, 13))
 
 
@@ -53,22 +51,14 @@ def score_rankings(
 
 
 def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]) -> tuple[Evidence, float]:
-    """The decay that ranks best, and then the absent weight and cut that select best.
+    """The decay with the best present F1@5, and then the cut with the best present F1@M.
 
-    F1@M over all phrases would by itself shut absent ones out, so absent F1@M is added to it.
+    Absent hits are too rare in a few hundred documents to tune anything on.
     """
-
-    def rank(evidence: Evidence) -> list[list[Keyphrase]]:
-        return [evidence_ranking(readings, evidence) for readings in windows]
-
-    def quality(ranked: list[list[Keyphrase]], k: int | str, cut: float = 0) -> float:
-        scores = _score(ranked, documents, [k], cut)
-        return float(scores[f"all_f1@{k}"] + scores[f"absent_f1@{k}"])
-
-    decay = max(_DECAYS, key=lambda decay: quality(rank(Evidence(decay=decay)), 5))
-    rankings = {weight: rank(Evidence(decay, weight)) for weight in _ABSENT_WEIGHTS}
-    weight, cut = max(itertools.product(rankings, _CUTS), key=lambda pair: quality(rankings[pair[0]], "M", pair[1]))
-    return Evidence(decay, weight), cut
+    rankings = {decay: [evidence_ranking(readings, Evidence(decay)) for readings in windows] for decay in _DECAYS}
+    decay = max(_DECAYS, key=lambda decay: _score(rankings[decay], documents, [5], 0)["present_f1@5"])
+    cut = max(_CUTS, key=lambda cut: _score(rankings[decay], documents, ["M"], cut)["present_f1@M"])
+    return Evidence(decay), cut
 
 
 def _score(

@@ -94,6 +94,10 @@ class ProductIndex(_Index):
             and not (first is last and is_function_word(first.part.text))  # "it" is no mention of IT
         ]
 
+    def has_word(self, word: str) -> bool:
+        """Whether the word is in the document, if only as a part of a compound."""
+        return bool(self._runs.find(self.key(word)))
+
     def near_mentions(self, phrase: str) -> list[Span | None]:
         """Whole-token stretches that read like the phrase without accents, punctuation and function words.
 

@@ -1,28 +1,42 @@
-"""Spell a phrase that is not in the text: lower case, except for names and acronyms."""
+"""Check and spell a phrase that is not in the text: real words, in lower case except for names and acronyms."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.keys import PART, fold, token_parts
+from keyphrasekit.text.keys import PART, fold, token_parts, word_key
 
 
-def learn_names(documents: Iterable[Analysis], min_documents: int = 3, min_share: float = 0.9) -> list[str]:
-    """The words that a corpus nearly always writes with a capital, such as Bayesian and XML."""
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+class Lexicon:
+    """Known words. `names` maps the folded form of those with a capital to their spelling."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.names = {fold(word): word for word in words if word != word.lower()}
+        self._keys = {word_key(word) for word in words}
+
+    def __contains__(self, word: str) -> bool:
+        return word.isdecimal() or word_key(word) in self._keys
+
+
+def learn_words(documents: Iterable[Analysis]) -> list[str]:
+    """The words of two or more documents. Those that nearly always have a capital, such as Bayesian, keep it."""
+    documents_with: Counter[str] = Counter()
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for analysis in documents:
+        texts = [*analysis.words, *analysis.document.labels]
+        documents_with.update({fold(part) for text in texts for part in PART.findall(text)})
         if not analysis.document.text.islower():  # a lower-cased corpus says nothing about case
             for word in sorted({word for word, _ in _telling_words(analysis)}):
-                counts[fold(word)][word] += 1
-    return sorted(
-        spellings.most_common(1)[0][0]
-        for folded, spellings in counts.items()
-        if len(folded) > 1
-        and spellings.total() >= min_documents
-        and spellings[folded] <= (1 - min_share) * spellings.total()
-    )
+                spellings[fold(word)][word] += 1
+
+    def spell(folded: str) -> str:
+        seen = spellings[folded]
+        is_name = len(folded) > 1 and seen.total() >= 2 and seen[folded] <= 0.1 * seen.total()
+        return seen.most_common(1)[0][0] if is_name else folded
+
+    return sorted(spell(word) for word, count in documents_with.items() if count > 1 and any(map(str.isalpha, word)))
 
 
 def document_names(analysis: Analysis) -> dict[str, str]:
