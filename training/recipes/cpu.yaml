@@ -26,18 +26,32 @@ stages:
     warmup: 0.05
     max_validation_rows: 96
     checkpoint_steps: 75
+  tpg-second:
+    dataset: runs/data/tpg-second
+    config: tpg
+    learning_rate: 7.0e-4
+    warmup: 0.05
+    stop_step: 112  # the time is better spent on real labels
+    checkpoint_steps: 110
+  lrft-second:
+    dataset: runs/data/lrft-second
+    config: lrft
+    learning_rate: 8.0e-4
+    warmup: 0.03
+    max_validation_rows: 96
+    checkpoint_steps: 165
 
 search:
   num_beams: 20
-  max_new_tokens: 40
+  max_new_tokens: 32
   min_new_tokens: 0
-  length_penalty: 1.0
-  no_repeat_ngram_size: 3  # or beams fill up with one phrase, repeated
-tuning_rows: 400
+  length_penalty: 0.5
+  no_repeat_ngram_size: 2  # or beams fill up with one phrase, repeated
+tuning_rows: 300
 
 card:
   data: >-
-    Keyphrases: at most 5,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
+    Keyphrases: 5,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
     KP20k (Meng et al., 2017). Pseudo labels, which are model-labelled: other ACM-CR abstracts, Stack Exchange questions
     (Wang et al., 2019) and news stories (Marujo et al., 2012). No split of Inspec, Krapivin, NUS or SemEval was used.
   terms: >-
