@@ -25,6 +25,7 @@ def readings(text, *beams):
         ("COVID-19 and SARS-CoV-2", "covid-19; sars-cov; covid; cov-2", ["COVID-19", "SARS-CoV-2"]),
         ("C++, C# and .NET", "c++; c#; net; c", ["C++", "C#", ".NET"]),
         ("IEEE 802.11 and 5G", "ieee 802; ieee [digit] . [digit]; 5g; 802.11", ["IEEE 802.11", "5G"]),
+        ("IEEE 802.11 in 1999", "802.11; 1999", ["IEEE 802.11"]),
         ("state-of-the-art AI", "art; ai", ["state-of-the-art", "AI"]),
         ("We use naïve Bayes and ﬁlters", "naive bayes; filter", ["naïve Bayes", "ﬁlters"]),
         ("The board was urged to raise rates.", "urged raise; the board; urged to; a board", ["board"]),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from keyphrasekit.text.protocol import DIGIT
 from keyphrasekit.text.tokens import tokenize
 
 _MAX_WORDS = 8
+_ACRONYM_BEFORE = re.compile(r"\b[A-Z]{2,}\s$")
 
 
 class Phrase(NamedTuple):
@@ -45,14 +47,20 @@ class Grounder:
         if DIGIT in text:  # only the document can say which number was meant
             spans = analysis.protocol.find(text)
             return self._present(analysis.slice(**spans[0])) if spans else None
-        if analysis.product.find(text):
-            return self._present(text)
+        if spans := analysis.product.find(text):
+            return self._present(text if any(map(str.isalpha, text)) else self._with_acronym(spans[0]))
         if near := analysis.product.near_mentions(text):
             # "covid" becomes COVID-19, but "urged raise" does not become "urged to raise".
             stretches = dict.fromkeys(analysis.slice(**span) for span in near if span)
             whole = (s for s in stretches if not any(is_function_word(token.text) for token in tokenize(s)))
             return next(filter(None, map(self._present, whole)), None)
         return self._absent(text, self._lexicon) if self._lexicon else None
+
+    def _with_acronym(self, number: Span) -> str:
+        """A number is no keyphrase, but with an acronym before it, as in IEEE 802.11, it is a name."""
+        text = getattr(self._analysis.document, number["field"])
+        acronym = _ACRONYM_BEFORE.search(text, max(0, number["start"] - 20), number["start"])
+        return self._analysis.slice(number["field"], acronym.start() if acronym else number["start"], number["end"])
 
     def _present(self, text: str) -> Phrase | None:
         analysis = self._analysis

@@ -15,7 +15,7 @@ from keyphrasekit import pipeline
 generate = pipeline("keyphrase-generation", model="FOLDER_OR_ID")
 generate({"title": "...", "text": "..."})
 ```"""
-_SHOWN = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
+_SHOWN = ("present_f1@5", "present_f1@M", "absent_f1@5")
 
 
 def model_card(
@@ -58,7 +58,7 @@ def model_card(
         "## Scores",
         f"On {validation_size:,} validation documents of the last stage. The cut ({settings.cut}) was tuned on the "
         "same documents, so the default ranking's figures are a little high. F1@5 is taken without the cut.",
-        table(["Ranking", "Present F1@5", "Present F1@M", "Absent F1@5", "Absent F1@M"], results),
+        table(["Ranking", "Present F1@5", "Present F1@M", "Absent F1@5"], results),
         f"Signature: `{scores['default']['signature']}`",
         "## Limits",
         "A score is the beams' agreement on a phrase, not a probability. Absent phrases are suggestions: most are not "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ from keyphrasekit.scoring.scores import score_cases
 from keyphrasekit.text.document import Document, Keyphrase
 
 _DECAYS = (0.6, 0.7, 0.8, 0.9, 1.0)
+_ABSENT_SHARE = 1 / 8  # of the votes, with which an absent phrase reaches the cut
 _CUTS = tuple(n / 20 for n in range(1, 13))
 
 
@@ -53,12 +55,12 @@ def score_rankings(
 def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]) -> tuple[Evidence, float]:
     """The decay with the best present F1@5, and then the cut with the best present F1@M.
 
-    Absent hits are too rare in a few hundred documents to tune anything on.
+    Absent hits are too rare in a few hundred documents to tune anything on, so their weight follows from the cut.
     """
     rankings = {decay: [evidence_ranking(readings, Evidence(decay)) for readings in windows] for decay in _DECAYS}
     decay = max(_DECAYS, key=lambda decay: _score(rankings[decay], documents, [5], 0)["present_f1@5"])
     cut = max(_CUTS, key=lambda cut: _score(rankings[decay], documents, ["M"], cut)["present_f1@M"])
-    return Evidence(decay), cut
+    return Evidence(decay, absent_weight=min(1.0, round(cut / math.sqrt(_ABSENT_SHARE), 2))), cut
 
 
 def _score(
