@@ -1,4 +1,4 @@
-"""Draw the one seeded list of 20,000 labelled documents behind every shipped model, and the generator's share of it.
+"""Draw the one seeded list of 20,000 labelled documents behind every shipped model, and each model's share of it.
 
     python datasets_scripts/shipped_corpus.py CORPORA runs/corpus
 
@@ -11,11 +11,14 @@ import argparse
 import hashlib
 import json
 import random
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.generation.labels import labelled_example
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.protocol import protocol_key
 
 SEED = 1
 # Each source's file, how many of its documents are on the list, and how many of those are set aside for a ranker.
@@ -26,8 +29,14 @@ SOURCES = {
     "stackexchange": ("stackexchange/train.jsonl", 2_000, 200),
     "kpcrowd": ("kpcrowd/train.jsonl", 350, 35),  # its other 60 stories serve as validation data
 }
-LRFT_SIZE = 5_000  # over both rounds
+LRFT_SIZE = 5_000  # over all rounds
 LRFT_FIRST = 1_200
+# The ensemble's domains: their sources, and how many of each source's documents the heads leave for the diagnosis.
+DOMAINS = {
+    "abstracts": {"acm": 700, "kp20k": 250, "kp20k-tokenised": 150},
+    "questions": {"stackexchange": 600},
+    "news": {"kpcrowd": 110},
+}
 # The ACM classification's general terms. Some records list them among the author's keyphrases.
 GENERAL_TERMS = frozenset(
     "algorithms,design,documentation,economics,experimentation,human factors,languages,legal aspects,management,"
@@ -59,6 +68,35 @@ def lrft_rounds(kp20k: list[Document], acm: list[Document]) -> tuple[list[Docume
     return first, shuffled(rich[: LRFT_SIZE - LRFT_FIRST])
 
 
+def absent_round(labelled: list[Document]) -> list[Document]:
+    """Those abstracts again that have an absent keyphrase in common use, with the commonest keyphrases first.
+
+    Beams reach only the first absent phrase or two of a target, so those places go to phrases that can be learned.
+    """
+    uses = Counter(key for document in labelled for key in set(map(protocol_key, document.labels)))
+    chosen = []
+    for document in map(without_general_terms, labelled):
+        example = labelled_example(document, "natural")
+        if len(example.present) >= 2 and any(uses[protocol_key(phrase)] >= 3 for phrase in example.absent):
+            ordered = sorted(document.keyphrases, key=lambda variants: -uses[protocol_key(variants[0])])
+            chosen.append(replace(document, keyphrases=tuple(ordered)))
+    return shuffled(chosen)
+
+
+def ensemble_files(
+    train: dict[str, list[Document]], validation: dict[str, list[Document]]
+) -> dict[str, list[Document]]:
+    """For each domain: documents for the heads, others for the diagnosis, and validation documents in two halves."""
+    files = {}
+    for domain, sources in DOMAINS.items():
+        # KP20k's abstracts are broader than ACM's, so they come first, in case a recipe takes only a part.
+        heads = [document for name, aside in reversed(sources.items()) for document in train[name][aside:]]
+        files[f"heads-{domain}"] = list(map(without_general_terms, heads))
+        files[f"diagnosis-{domain}"] = [document for name, aside in sources.items() for document in train[name][:aside]]
+        files[f"tuning-{domain}"], files[f"held-out-{domain}"] = validation[domain][::2], validation[domain][1::2]
+    return files
+
+
 def draw(corpora: Path) -> dict[str, list[Document]]:
     """Every file to write, by name."""
     cited = {document.id for document in read_documents([corpora / "acm_search/cited.jsonl"])}
@@ -80,15 +118,22 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     first = unlabelled[:1_700] + questions[:250] + news[:60]
     second = unlabelled[1_700:4_700] + questions[250:700] + news[60:]
     validation = load("acm", "acm/validation.jsonl")[:500] + load("kp20k-validation", "kp20k_sample/validation.jsonl")
-    return {
+    validation_news = everything["kpcrowd"][SOURCES["kpcrowd"][1] :]
+    by_domain = {
+        "abstracts": shuffled(validation),
+        "questions": load("stackexchange", "stackexchange/validation.jsonl"),
+        "news": validation_news,
+    }
+    return ensemble_files(train, by_domain) | {
         "train": shuffled([document for documents in train.values() for document in documents]),
         "ranker": shuffled(ranker),
         "lrft-first": lrft_first,
         "lrft-second": lrft_second,
+        "lrft-third": absent_round(lrft_first + lrft_second),
         "tpg-first": shuffled([replace(document, keyphrases=()) for document in first]),
         "tpg-second": shuffled([replace(document, keyphrases=()) for document in second]),
         "validation": shuffled(validation),
-        "validation-news": everything["kpcrowd"][SOURCES["kpcrowd"][1] :],
+        "validation-news": validation_news,
     }
 
 

@@ -79,11 +79,16 @@ def score_cases(
     for kind, cut in counts[0]:
         values = average([document[kind, cut] for document in counts], rules.average)
         result |= {f"{kind}_{name}@{cut}": v for name, v in zip(("precision", "recall", "f1"), values, strict=True)}
-    result["signature"] = (
+    return result | {"signature": signature(protocol, tokenize)}
+
+
+def signature(protocol: str, tokenize: str) -> str:
+    """All that a score depends on, apart from the data."""
+    rules = PROTOCOLS[protocol]
+    return (
         f"protocol:{protocol}|tokenize:{tokenize}|stem:{'nltk-porter' if rules.stems else 'none'}"
         f"|precision:{'k' if rules.pad else 'min(k,n)'}|average:{rules.average}|version:{SCORER_VERSION}"
     )
-    return result
 
 
 def count(case: Case, cuts: Sequence[int | str], rules: Protocol, tokenize: str) -> dict[tuple[str, int | str], Counts]:

@@ -7,18 +7,28 @@ from typing import Any
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.scoring.scores import score
 
-__all__ = ["metric_path", "pipeline", "score"]
+__all__ = ["fit_ensemble", "metric_path", "pipeline", "score"]
 __version__ = "0.1.0"
 
 
 def pipeline(task: str | None = None, model: Any = None, **options: Any) -> Any:
-    """transformers' `pipeline()`, with the task "keyphrase-generation" registered.
+    """transformers' `pipeline()`, with the tasks "keyphrase-generation" and "keyphrase-extraction" registered.
 
     `model` is a folder or a Hub id, and the shipped model by default. Other tasks go to transformers unchanged.
     """
     from keyphrasekit.pipelines import create
 
     return create(task, model, **options)
+
+
+def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:
+    """Diagnose learners on labelled files, and write an ensemble and its report to the folder `output`.
+
+    It does what `keyphrasekit fit-ensemble` does, and returns the held-out scores. `docs/ensembles.md` has the options.
+    """
+    from keyphrasekit.workflows.fit_ensemble import fit_ensemble
+
+    return fit_ensemble(labelled, output, **options)
 
 
 def metric_path() -> str:

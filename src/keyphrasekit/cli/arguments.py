@@ -10,10 +10,11 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
 _ROLES = ("id", "title", "text", "keyphrases")
-_TASKS = {"generate": "keyphrase-generation"}
+_TASKS = {"generate": "keyphrase-generation", "extract": "keyphrase-extraction"}
+_ONLY = {"generate": ("num_beams", "ranking", "backend"), "extract": ("strategy", "explain", "learners")}
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
-    "device", "batch_size",
+    "strategy", "explain", "learners", "device", "batch_size",
 )  # fmt: skip
 
 
@@ -42,7 +43,7 @@ def fields(args: argparse.Namespace) -> dict[str, str]:
 def add_pipeline(parser: argparse.ArgumentParser) -> None:
     """The pipeline's options."""
     add = parser.add_argument_group("pipeline").add_argument
-    add("--method", choices=list(_TASKS), help="how to find keyphrases (generate)")
+    add("--method", choices=list(_TASKS), help="extract is faster, and gives only present phrases (generate)")
     add("--model", metavar="M", help="a folder or OWNER/NAME (the shipped model)")
     add("--top-k", type=positive, metavar="N", help="the best N, even below the model's cut")
     add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
@@ -50,11 +51,22 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
     add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
     add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
+    add("--device", help="such as cpu or cuda:0 (a GPU if there is one)")
+    add("--batch-size", type=positive, metavar="N", help="documents or windows in flight at once (16)")
+    add = parser.add_argument_group("with --method generate").add_argument
     add("--num-beams", type=positive, metavar="N", help="fewer are faster, and find fewer phrases (the model's)")
     add("--ranking", choices=["auto", "paper"], help="paper gives every beam's phrases in beam order (auto)")
     add("--backend", choices=["auto", "ctranslate2", "transformers"], help="the decoder (auto)")
-    add("--device", help="such as cpu or cuda:0 (a GPU if there is one)")
-    add("--batch-size", type=positive, metavar="N", help="windows in flight at once (16)")
+    add = parser.add_argument_group("with --method extract").add_argument
+    add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (adaptive)")
+    add("--explain", action="store_true", default=None, help="add each learner's vote to each phrase")
+    add(
+        "--learner",
+        action="append",
+        dest="learners",
+        metavar="L",
+        help="supply an outside learner, as for fit-ensemble",
+    )
 
 
 def pipeline_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -62,13 +74,21 @@ def pipeline_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in _PIPELINE_OPTIONS if getattr(args, name) is not None}
 
 
+def flag(option: str) -> str:
+    """The flag that sets a pipeline option."""
+    return "--learner" if option == "learners" else "--" + option.replace("_", "-")
+
+
 def load_pipeline(args: argparse.Namespace) -> Any:
     """The pipeline that the flags describe."""
-    options = pipeline_options(args)
+    options, method = pipeline_options(args), args.method or "generate"
+    for other, names in _ONLY.items():
+        if other != method and (given := [name for name in names if name in options]):
+            raise InputError(f"{flag(given[0])} goes with --method {other}")
     if args.vocabulary is not None:
         options["vocabulary"] = [line.strip() for line in read_lines(args.vocabulary) if line.strip()]
         if not options["vocabulary"]:
             raise InputError(f"{args.vocabulary} holds no entries")
     from keyphrasekit.pipelines import create
 
-    return create(_TASKS[args.method or "generate"], options.pop("model", None), max_chars=args.max_chars, **options)
+    return create(_TASKS[method], options.pop("model", None), max_chars=args.max_chars, **options)

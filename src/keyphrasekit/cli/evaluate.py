@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Print the scores."""
     if args.predictions is None and args.method is None and args.model is None:
-        raise InputError("give --predictions FILE, or --method generate to run a model")
+        raise InputError("give --predictions FILE, or --method generate or extract to run a model")
     unused = ["method"] if args.method else list(arguments.pipeline_options(args))
     if args.predictions is not None and unused:
-        raise InputError(f"--{unused[0].replace('_', '-')} runs a model, so it conflicts with --predictions")
+        raise InputError(f"{arguments.flag(unused[0])} runs a model, so it conflicts with --predictions")
     gold = list(read_documents([args.gold], arguments.fields(args), labelled=True, max_chars=args.max_chars))
     if not any(document.keyphrases for document in gold):
         raise InputError(f"{args.gold} has no gold keyphrases; name their key with --keyphrases-field")

@@ -12,11 +12,11 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from keyphrasekit.cli import dataset, evaluate, tag, train
+from keyphrasekit.cli import dataset, evaluate, fit_ensemble, tag, train
 from keyphrasekit.corpora.writers import printable
 from keyphrasekit.errors import InputError, suggestion
 
-COMMANDS = {"tag": tag, "evaluate": evaluate, "dataset": dataset, "train": train}
+COMMANDS = {"tag": tag, "evaluate": evaluate, "dataset": dataset, "train": train, "fit-ensemble": fit_ensemble}
 _TRAINING_MODULES = ("accelerate", "datasets", "pydantic", "yaml")
 
 

@@ -39,7 +39,8 @@ def run(args: argparse.Namespace) -> None:
     """Check all that can be checked, then load the model and write each document as it is done."""
     files = _files(args)
     if args.output not in (None, STDIN):
-        _check_output(Path(args.output), [*files, *filter(None, [args.vocabulary])], args.overwrite)
+        others = [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]
+        _check_output(Path(args.output), [*files, *filter(None, others)], args.overwrite)
     # A first pass finds a broken line or an oversized document at once. A pipe can be read only once.
     rereadable = all(file != STDIN and Path(file).is_file() for file in files)
     total = sum(1 for _ in _documents(args, files)) if rereadable else None

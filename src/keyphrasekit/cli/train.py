@@ -1,4 +1,4 @@
-"""Train a generator from a YAML recipe. Run it again to resume."""
+"""Train a generator or an ensemble from a YAML recipe. Run it again to resume."""
 
 from __future__ import annotations
 
@@ -6,25 +6,36 @@ import argparse
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
+from keyphrasekit.cli.fit_ensemble import announce
 from keyphrasekit.hub.files import bundled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
-    parser.add_argument("recipe", metavar="RECIPE", help="a YAML file, or the name of a shipped one: cpu or paper")
+    parser.add_argument(
+        "recipe", metavar="RECIPE", help="a YAML file, or a shipped one: cpu, paper, aeke-cpu, aeke-paper"
+    )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as stages.lrft.epochs=3")
     parser.add_argument("--overwrite", action="store_true", help="replace a model that another run left in the output")
 
 
 def run(args: argparse.Namespace) -> None:
     """Train, export, and print where the model is."""
-    from keyphrasekit.generation.recipe import load_recipe
+    from keyphrasekit.hub.recipes import read_recipe
 
     shipped = {path.stem: path for path in bundled("training/recipes").glob("*.yaml")}
-    recipe = load_recipe(
-        args.recipe if Path(args.recipe).is_file() else shipped.get(args.recipe, args.recipe), args.overrides
-    )
+    path = args.recipe if Path(args.recipe).is_file() else shipped.get(args.recipe, args.recipe)
+    keys = read_recipe(path, args.overrides)
+    (_ensemble if "encoders" in keys or "ensemble" in keys else _generator)(keys, path, args.overwrite)
+
+
+def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
+    from keyphrasekit.generation.recipe import Recipe
+    from keyphrasekit.hub.recipes import check_recipe
+
+    recipe = check_recipe(Recipe, keys, path)
 
     import datasets
 
@@ -32,8 +43,17 @@ def run(args: argparse.Namespace) -> None:
 
     datasets.disable_progress_bars()
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
-        scores = run_recipe(recipe, args.overwrite)["default"]
+        scores = run_recipe(recipe, overwrite)["default"]
     print(
         f"Saved {recipe.output}. On validation data, present F1@5 is {100 * scores['present_f1@5']:.1f} "
         f"and absent F1@5 is {100 * scores['absent_f1@5']:.1f}."
     )
+
+
+def _ensemble(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
+    from keyphrasekit.hub.recipes import check_recipe
+    from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe, run_ensemble_recipe
+
+    recipe = check_recipe(EnsembleRecipe, keys, path)
+    if results := run_ensemble_recipe(recipe, overwrite):
+        announce(recipe.output, results)

@@ -40,6 +40,16 @@ def read_predictions(source: str, gold: Sequence[Document]) -> list[list[str]]:
     return [by_id[identifier] for identifier in wanted]
 
 
+def read_predictions_by_id(source: str) -> dict[str, list[str]]:
+    """The phrases on each line of JSON Lines like `tag`'s. A line without an id has its position, as documents do."""
+    predictions: dict[str, list[str]] = {}
+    for position, (place, record) in enumerate(json_records(read_lines(source), source_name(source))):
+        identifier, phrases = _row(record, place)
+        if predictions.setdefault(identifier or str(position), phrases) != phrases:
+            raise InputError(f"{place}: the id {identifier!r} is repeated, so lines cannot be matched by id")
+    return predictions
+
+
 def _row(record: Any, place: str) -> tuple[str | None, list[str]]:
     items = record.get("keyphrases") if isinstance(record, dict) else None
     phrases = [i.get("keyphrase") if isinstance(i, dict) else i for i in items] if isinstance(items, list) else [None]

@@ -37,6 +37,8 @@ def read_record(
     """`fields` names a role's key where the usual names do not settle it. Without a `separator` no labels are read."""
     if not isinstance(record, dict):
         raise InputError(f"{place}: expected a JSON object on each line, found {type(record).__name__}")
+    if "KeyPhrases" in record and "url" in record:
+        record = _from_openkp(record)
     id_key, title_key, text_key = (_column(record, role, fields, place) for role in ("id", "title", "text"))
     labels_key = _column(record, "keyphrases", fields, place) if separator else None
     if text_key is None and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key])):
@@ -52,6 +54,16 @@ def read_record(
         keyphrases=tuple(p for value in labels for p in _phrases(_unwrap(value), separator, place))
         if separator
         else (),
+    )
+
+
+def _from_openkp(record: dict[Any, Any]) -> dict[Any, Any]:
+    """There a list of strings is one phrase's words, where elsewhere it is a phrase's variants."""
+    labels = record["KeyPhrases"]
+    if isinstance(labels, list) and all(isinstance(p, list) and all(isinstance(w, str) for w in p) for p in labels):
+        labels = [" ".join(words) for words in labels]
+    return (
+        {"id": record["url"]} | {key: value for key, value in record.items() if key != "VDOM"} | {"KeyPhrases": labels}
     )
 
 

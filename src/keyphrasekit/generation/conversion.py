@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import logging
-import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,15 +13,9 @@ from filelock import FileLock
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.hub.files import cache_folder
 
 logger = logging.getLogger(__name__)
-
-
-def cache_folder() -> Path:
-    """`$KEYPHRASEKIT_CACHE`, or else a folder beside the Hub's cache."""
-    from huggingface_hub.constants import HF_HOME
-
-    return Path(os.environ.get("KEYPHRASEKIT_CACHE") or Path(HF_HOME) / "keyphrasekit")
 
 
 def converted(generator: KeyphraseGenerator) -> Path:

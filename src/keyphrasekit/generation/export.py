@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,8 @@ from keyphrasekit.generation.recipe import Recipe, Stage
 from keyphrasekit.generation.training import load_trainable, train_stages
 from keyphrasekit.generation.training_data import load_stage_data
 from keyphrasekit.generation.tuning import tune
-from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.files import describe, fetch
+from keyphrasekit.hub.folders import replacing
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import learn_words
@@ -35,15 +35,17 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     _check_output(recipe, output, overwrite)
     best, reports = train_stages(recipe)
 
-    partial = output.with_name(f".{output.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
+    with replacing(output, stale=_WEIGHT_FILES) as partial:  # an old adapter would be applied on top of whole weights
+        return _export(recipe, best, reports, partial)
+
+
+def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: Path) -> dict[str, Any]:
     _save_weights(recipe, best, partial)
     stages = list(recipe.stages.values())
     seen = [d for stage in stages for d in _documents(recipe, stage, "train", _WORD_ROWS)]
     (partial / WORDS_FILE).write_text(json.dumps(learn_words(map(Analysis, seen))) + "\n", encoding="utf-8")
     GeneratorConfig(
-        base_models={"generator": _base_model(recipe)},
+        base_models={"generator": describe(recipe.base_model, recipe.base_revision)},
         text_form=recipe.form,
         separator=SEP if any(document.title for document in seen) else "",  # TPG alone never shows it a title
         max_source_tokens=recipe.max_source_tokens,
@@ -54,18 +56,7 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     settings, scores = tune(KeyphraseGenerator(partial), validation)
     settings.write(partial)
     (partial / "README.md").write_text(model_card(recipe, settings, reports, scores, len(validation)), encoding="utf-8")
-    _move_in(partial, output)
     return scores
-
-
-def _move_in(partial: Path, output: Path) -> None:
-    """Replace an earlier export's files, and leave whatever else the user keeps there."""
-    output.mkdir(exist_ok=True)
-    for name in _WEIGHT_FILES:  # an old adapter would otherwise be applied on top of new whole weights
-        (output / name).unlink(missing_ok=True)
-    for path in partial.iterdir():
-        path.replace(output / path.name)
-    partial.rmdir()
 
 
 def _check_output(recipe: Recipe, output: Path, overwrite: bool) -> None:
@@ -77,13 +68,6 @@ def _check_output(recipe: Recipe, output: Path, overwrite: bool) -> None:
         raise InputError(f"{recipe.output} holds something other than a generator; set output= to a new folder")
     if not overwrite and not any(recipe.checkpoint_folder.glob("*/report.json")):
         raise InputError(f"{recipe.output} holds a model from another run; pass --overwrite to replace it")
-
-
-def _base_model(recipe: Recipe) -> dict[str, str | None]:
-    if not Path(recipe.base_model).is_dir():
-        return {"name": recipe.base_model, "revision": fetch(recipe.base_model, recipe.base_revision).name}
-    # A local base is a path on this machine, so the export holds whole weights and only names it.
-    return {"name": Path(recipe.base_model).resolve().name, "revision": None}
 
 
 def _save_weights(recipe: Recipe, best: Path, folder: Path) -> None:

@@ -67,8 +67,7 @@ class Grounder:
         spans = analysis.product.find(text)
         if not spans:
             return None
-        spellings = (getattr(analysis.document, s["field"])[s["start"] : s["end"]] for s in spans)
-        spelled = next((s for s in spellings if s == " ".join(s.split())), analysis.slice(**spans[0]))
+        spelled = analysis.spelling(spans)
         return Phrase(analysis.product.key(text), spelled, spans) if _is_phrase(spelled) else None
 
     def _absent(self, text: str, lexicon: Lexicon) -> Phrase | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,27 +14,14 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.configuration import GeneratorConfig
 from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.folders import SavedModel
 from keyphrasekit.text.lexicon import Lexicon
 
 WORDS_FILE = "words.json"
 
 
-class KeyphraseGenerator:
+class KeyphraseGenerator(SavedModel):
     """The `model` of the generation pipeline: a folder with an adapter or with whole weights."""
-
-    def __init__(self, name: str | Path, revision: str | None = None, **hub: Any) -> None:
-        self._name, self._revision, self._hub = name, revision, hub
-        self.device = torch.device("cpu")
-
-    @classmethod
-    def from_pretrained(cls, name: str | Path, revision: str | None = None, **options: Any) -> KeyphraseGenerator:
-        """Reads nothing yet, because `transformers.pipeline` hides an error raised here and tries plain BART."""
-        return cls(name, revision, **{key: options[key] for key in ("token", "cache_dir") if options.get(key)})
-
-    @cached_property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return fetch(self._name, self._revision, **self._hub)
 
     @cached_property
     def settings(self) -> GeneratorConfig:
@@ -64,11 +50,6 @@ class KeyphraseGenerator:
         """The `name` and `revision` of the model that the adapter applies to, or None for whole weights."""
         return self.settings.base_models["generator"] if (self.folder / "adapter_config.json").is_file() else None
 
-    def to(self, device: torch.device) -> KeyphraseGenerator:
-        """Choose where the back end will run."""
-        self.device = device
-        return self
-
     def load_merged(self) -> Any:
         """The whole model in float32, with any adapter merged in."""
         source = fetch(self.base["name"], self.base["revision"], **self._hub) if self.base else self.folder
@@ -83,14 +64,6 @@ class KeyphraseGenerator:
         except SafetensorError as error:
             raise InputError(f"the weights of {self.folder} are damaged: {first_line(error)}") from error
         return model.eval()
-
-    def save_pretrained(self, folder: str | Path) -> None:
-        """Copy the generator's files."""
-        if Path(folder).resolve() != self.folder.resolve():
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            for path in self.folder.iterdir():
-                if path.is_file():
-                    shutil.copyfile(path, Path(folder) / path.name)
 
     def _file(self, name: str) -> Path:
         if not (self.folder / name).is_file():

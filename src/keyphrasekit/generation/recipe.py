@@ -1,25 +1,18 @@
-"""Training recipes: YAML files, checked before any work starts. `docs/training.md` lists the keys."""
+"""The recipe of a generator. `docs/training.md` lists the keys."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from keyphrasekit.errors import InputError
 from keyphrasekit.generation.configuration import Search
-
-Share = Annotated[float, Field(ge=0, lt=1)]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+from keyphrasekit.hub.recipes import Name, Run, Section, Share, check_recipe, read_recipe
 
 
-class Lora(_Section):
+class Lora(Section):
     """A peft adapter, trained instead of the whole model."""
 
     rank: PositiveInt = 16
@@ -27,7 +20,7 @@ class Lora(_Section):
     modules: list[str] = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 
 
-class Stage(_Section):
+class Stage(Section):
     """One run of the trainer, which starts from the best checkpoint of the stage before."""
 
     dataset: str
@@ -43,7 +36,7 @@ class Stage(_Section):
     checkpoint_steps: PositiveInt | None = None
 
 
-class Training(_Section):
+class Training(Section):
     """What decides the weights, apart from the stages."""
 
     base_model: str = "facebook/bart-base"
@@ -57,14 +50,7 @@ class Training(_Section):
     seed: int = 1
 
 
-class Card(_Section):
-    """What only the trainer knows, for the model card: where the data is from, and on what terms."""
-
-    data: str = "Not stated."
-    terms: str = "Not stated. The terms of the base model and of the training data apply."
-
-
-class Decoding(_Section):
+class Decoding(Section):
     """The beam search that the exported model will use, and that its cut is tuned for."""
 
     num_beams: PositiveInt = Search.num_beams
@@ -74,63 +60,15 @@ class Decoding(_Section):
     no_repeat_ngram_size: NonNegativeInt = Search.no_repeat_ngram_size
 
 
-class Recipe(Training):
-    """A whole run. Paths are relative to the working directory."""
+class Recipe(Training, Run):
+    """A whole run."""
 
     format_version: Literal[1] = 1
-    output: str
-    checkpoints: str | None = None
-    stages: Annotated[dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Stage], Field(min_length=1)]
+    stages: Annotated[dict[Name, Stage], Field(min_length=1)]
     search: Decoding = Decoding()
     tuning_rows: PositiveInt = 500
-    card: Card = Card()
-
-    @property
-    def checkpoint_folder(self) -> Path:
-        """Where training state lives: apart from the exported model."""
-        return Path(self.checkpoints or f"{Path(self.output)}-checkpoints")
 
 
 def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
-    """Read a recipe. Each override is `key=value`, with dots between nested keys; a stage set to null is left out."""
-    try:
-        data = _parse(Path(path).read_bytes(), str(path))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if not isinstance(data, dict):
-        raise InputError(f"{path} is not a recipe: expected keys such as 'output' and 'stages'")
-    for override in overrides:
-        _override(data, override)
-    if isinstance(data.get("stages"), dict):
-        data["stages"] = {name: stage for name, stage in data["stages"].items() if stage is not None}
-    try:
-        return Recipe.model_validate(data)
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")  # a typo also leaves a key missing
-        reason = "not a recipe key" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise InputError(f"{path}: {'.'.join(map(str, problem['loc']))}: {reason}") from None
-
-
-def _parse(text: str | bytes, place: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{place}{line}: not YAML ({getattr(error, 'problem', 'unreadable characters')})") from None
-
-
-def _override(data: dict[str, Any], override: str) -> None:
-    key, equals, value = override.partition("=")
-    if not equals:
-        raise InputError(f"{override!r} is not of the form key=value")
-    *parents, last = key.split(".")
-    if parents == ["stages"] and _parse(value, key) is None and last not in (data.get("stages") or {}):
-        raise InputError(f"{key}: the recipe has no such stage")
-    for parent in parents:
-        if data.get(parent) is None:
-            data[parent] = {}
-        data = data[parent]
-        if not isinstance(data, dict):
-            raise InputError(f"{key}: {parent!r} has no keys below it")
-    data[last] = _parse(value, key)
+    """Read a generator's recipe."""
+    return check_recipe(Recipe, read_recipe(path, overrides), path)

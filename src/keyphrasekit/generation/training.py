@@ -25,6 +25,7 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.generation.forms import SEP
 from keyphrasekit.generation.recipe import Recipe, Stage, Training
 from keyphrasekit.generation.training_data import EpochSampler, encode_splits, load_stage_data, stage_digest
+from keyphrasekit.hub.checkpoints import check_plan, write_json
 from keyphrasekit.hub.files import fetch
 from keyphrasekit.text.protocol import DIGIT
 
@@ -57,15 +58,16 @@ def train_stages(recipe: Recipe) -> tuple[Path, list[dict[str, Any]]]:
             data,
             settings | stage.model_dump(exclude={"dataset"}) | {"data": stage_digest(data), "after": before},
         )
-        _check_unchanged(recipe.checkpoint_folder / name, plans[name][1])
+        folder = recipe.checkpoint_folder / name
+        free = () if (folder / "report.json").is_file() else ("stop_step",)  # it changes no step that has been taken
+        check_plan(folder, plans[name][1], free)
 
     best, reports = None, []
     for name, (data, plan) in plans.items():
         folder = recipe.checkpoint_folder / name
         if not (folder / "report.json").is_file():
-            folder.mkdir(parents=True, exist_ok=True)
-            _write_json(folder / "plan.json", plan)
-            _write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best)})
+            write_json(folder / "plan.json", plan)
+            write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best)})
         reports.append(json.loads((folder / "report.json").read_text(encoding="utf-8")))
         best = folder / "best"
     assert best is not None
@@ -174,22 +176,3 @@ def _last_whole_checkpoint(folder: Path) -> Path | None:
         else:
             return checkpoint
     return None
-
-
-def _check_unchanged(folder: Path, plan: dict[str, Any]) -> None:
-    """Resuming under other settings would give a model that no recipe describes."""
-    if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
-        before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
-        free = () if (folder / "report.json").is_file() else ("stop_step",)  # it changes no step that has been taken
-        changed = [key for key in before if key not in free and before[key] != plan.get(key)]
-        if changed:
-            raise InputError(
-                f"{folder} was trained with another {', '.join(changed)}: "
-                "restore that, or start afresh with checkpoints=NEW_FOLDER"
-            )
-
-
-def _write_json(path: Path, value: object) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(value, indent=1), encoding="utf-8")
-    partial.replace(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,20 @@ def bundled(name: str) -> Path:
     """A file or folder from the repository's top level. A wheel carries those that are needed in `_bundled`."""
     package = Path(__file__).resolve().parents[1]
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
+
+
+def cache_folder() -> Path:
+    """`$KEYPHRASEKIT_CACHE`, or else a folder beside the Hub's cache."""
+    from huggingface_hub.constants import HF_HOME
+
+    return Path(os.environ.get("KEYPHRASEKIT_CACHE") or Path(HF_HOME) / "keyphrasekit")
+
+
+def describe(name: str, revision: str | None = None) -> dict[str, str | None]:
+    """How a config names a model: a Hub id with its commit, or a folder's bare name, since its path is private."""
+    if Path(name).is_dir():
+        return {"name": Path(name).resolve().name, "revision": None}
+    return {"name": name, "revision": fetch(name, revision).name}
 
 
 def fetch(name: str | Path, revision: str | None = None, **hub: Any) -> Path:
@@ -45,7 +60,7 @@ def _is_whole(folder: Path) -> bool:
     """Another program may have cached only a model's weights, or only its tokenizer."""
     weights = ("*.safetensors", "pytorch_model*.bin")
     tokenizer = ("tokenizer.json", "vocab.*", "*.model")
-    return all(any(any(folder.glob(pattern)) for pattern in group) for group in (weights, tokenizer))
+    return all(any(any(folder.rglob(pattern)) for pattern in group) for group in (weights, tokenizer))
 
 
 def _is_outdated(cached: Path, name: str, revision: str | None, hub: dict[str, Any]) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from keyphrasekit.text.document import FIELDS, Document, Field
+from keyphrasekit.text.document import FIELDS, Document, Field, Span
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
 from keyphrasekit.text.tokens import Token, split_sentences
 
@@ -30,6 +31,11 @@ class Analysis:
         """A stretch of the document on one line."""
         text = self.document.title if field == "title" else self.document.text
         return one_line(text[start:end])
+
+    def spelling(self, spans: Sequence[Span]) -> str:
+        """A phrase as its first mention on one line spells it."""
+        spellings = (getattr(self.document, s["field"])[s["start"] : s["end"]] for s in spans)
+        return next((s for s in spellings if s == " ".join(s.split())), None) or self.slice(**spans[0])
 
     @cached_property
     def words(self) -> list[str]:

@@ -59,7 +59,8 @@ def as_document(item: object, place: str) -> Document:
         raise InputError(f"{place} has both 'text' and 'abstract', and they differ: keep one")
     if text is None and abstract is None and (title is None or not _title_stands_alone(item)):
         raise InputError(f"{place} has no 'text' or 'abstract': its keys are {list(item)}")
-    return Document(text=text or abstract or "", title=title or "")
+    identifier = item.get("id")
+    return Document(text or abstract or "", title or "", identifier if isinstance(identifier, (str, int)) else None)
 
 
 def check_length(document: Document, place: str, max_chars: int) -> None:

@@ -86,9 +86,13 @@ class ProductIndex(_Index):
 
     def find(self, phrase: str) -> list[Span]:
         """Every mention. One may end inside "agent-based", but not inside "COVID-19" or "state-of-the-art"."""
+        return self.find_key(self.key(phrase))
+
+    def find_key(self, key: Key) -> list[Span]:
+        """`find`, for a phrase whose key is known."""
         return [
             Span(field=first.field, start=first.part.start, end=last.part.end)
-            for first, last in self._matches(self.key(phrase))
+            for first, last in self._matches(key)
             if (first.part.start == first.token.start or _is_loose(first.token))
             and (last.part.end == last.token.end or _is_loose(last.token))
             and not (first is last and is_function_word(first.part.text))  # "it" is no mention of IT

@@ -1,0 +1,1 @@
+"""AEKE: diagnose the learners, weigh them for each document, and let them vote."""

@@ -1,0 +1,135 @@
+"""NeuralCD, IRT and DINA: three models of whether a learner gets a document right, fitted to response logs."""
+
+from __future__ import annotations
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+_BATCHES = 60  # an epoch, whatever the size of the logs
+_MAX_EPOCHS = 60
+_PATIENCE = 3
+
+
+class Quality(NamedTuple):
+    """How well a diagnoser predicts the test logs. AUC is None when they are all right or all wrong."""
+
+    auc: float | None
+    accuracy: float
+    rmse: float
+
+
+class Diagnoser(nn.Module):
+    """`forward` gives the logit that each learner gets each document right. `topic` is Q: each document's own."""
+
+    def __init__(self, learners: int, topic: Tensor, topics: int) -> None:
+        super().__init__()
+        self.topic = topic
+        # All start level, so that a learner or document with few logs stays ordinary instead of random.
+        self.ability = nn.Parameter(torch.zeros(learners, topics))
+        self.difficulty = nn.Parameter(torch.zeros(len(topic)))
+        self.discrimination = nn.Parameter(torch.zeros(len(topic)))
+
+    def groups(self) -> list[dict[str, object]]:
+        """The parameters and their learning rates."""
+        return [{"params": list(self.parameters()), "lr": 0.02}]
+
+    def constrain(self) -> None:
+        """Called after each step."""
+
+
+class NeuralCD(Diagnoser):
+    """Wang et al. (2020). Weights are never negative, so more ability never makes a right answer less likely.
+
+    Q keeps only the document's own topic, so its other difficulties would never be used, and it has just that one.
+    """
+
+    def __init__(self, learners: int, topic: Tensor, topics: int) -> None:
+        super().__init__(learners, topic, topics)
+        self.layers = nn.ModuleList([nn.Linear(topics, 512), nn.Linear(512, 256), nn.Linear(256, 1)])
+        for layer in self.layers:
+            nn.init.xavier_normal_(layer.weight)
+            nn.init.zeros_(layer.bias)
+            layer.weight.data.abs_()
+
+    def forward(self, learner: Tensor, document: Tensor) -> Tensor:
+        topic = self.topic[document]
+        gap = self.ability[learner, topic].sigmoid() - self.difficulty[document].sigmoid()
+        x = (self.discrimination[document].sigmoid() * gap)[:, None] * functional.one_hot(topic, self.ability.shape[1])
+        for layer in self.layers[:-1]:
+            # Centring only moves the next bias. Without it, hundreds of positive inputs saturate every unit at once.
+            x = functional.dropout(layer(x).sigmoid() - 0.5, 0.5, self.training)
+        return self.layers[-1](x)[:, 0]
+
+    def groups(self) -> list[dict[str, object]]:
+        factors = [self.ability, self.difficulty, self.discrimination]
+        return [{"params": factors, "lr": 0.01}, {"params": list(self.layers.parameters()), "lr": 2e-4}]
+
+    def constrain(self) -> None:
+        for layer in self.layers:
+            layer.weight.data.clamp_(min=0)
+
+
+class IRT(Diagnoser):
+    """The two-parameter logistic model. A learner has one ability, whatever the topic."""
+
+    def forward(self, learner: Tensor, document: Tensor) -> Tensor:
+        slope = 4 * self.discrimination[document].sigmoid()
+        return slope * (self.ability[learner, 0] - self.difficulty[document])
+
+
+class DINA(Diagnoser):
+    """A learner has mastered a topic or not. A master is right unless it slips, and any other only by a guess."""
+
+    def forward(self, learner: Tensor, document: Tensor) -> Tensor:
+        mastery = self.ability[learner, self.topic[document]].sigmoid()
+        no_slip = (1 - 2 * self.difficulty[document]).sigmoid()
+        guess = no_slip * (-2 * self.discrimination[document]).sigmoid()  # so that mastery never hurts
+        return (mastery * no_slip + (1 - mastery) * guess).logit(eps=1e-6)
+
+
+DIAGNOSERS: dict[str, type[Diagnoser]] = {"NeuralCD": NeuralCD, "IRT": IRT, "DINA": DINA}
+
+
+def fit_diagnoser(
+    name: str, responses: NDArray[np.bool_], topic: NDArray[np.intp], topics: int, seed: int
+) -> tuple[Diagnoser, Quality]:
+    """Fit to `responses[document, learner]`. The logs split 7:1:2 by the seed alone, the same for every diagnoser."""
+    right, learners = torch.tensor(responses, dtype=torch.float32).flatten(), responses.shape[1]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        train, validation, test = torch.randperm(len(right)).tensor_split([len(right) * 7 // 10, len(right) * 8 // 10])
+        model = DIAGNOSERS[name](learners, torch.tensor(topic), topics)
+
+        def loss(logs: Tensor) -> Tensor:
+            return functional.binary_cross_entropy_with_logits(model(logs % learners, logs // learners), right[logs])
+
+        optimizer, best, losses = torch.optim.Adam(model.groups()), model.state_dict(), []
+        for epoch in range(_MAX_EPOCHS):
+            model.train()
+            for batch in train[torch.randperm(len(train))].chunk(_BATCHES):
+                optimizer.zero_grad()
+                loss(batch).backward()
+                optimizer.step()
+                model.constrain()
+            model.eval()
+            losses.append(loss(validation).item())
+            if np.argmin(losses) == epoch:
+                best = copy.deepcopy(model.state_dict())
+            elif np.argmin(losses) + _PATIENCE <= epoch:
+                break
+    model.load_state_dict(best)
+    predicted = model(test % learners, test // learners).sigmoid().detach().numpy()
+    return model, _quality(predicted, right[test].numpy())
+
+
+def _quality(predicted: NDArray[np.float32], right: NDArray[np.float32]) -> Quality:
+    from sklearn.metrics import roc_auc_score
+
+    auc = float(roc_auc_score(right, predicted)) if 0 < right.mean() < 1 else None
+    return Quality(auc, float(np.mean((predicted >= 0.5) == right)), float(np.sqrt(np.mean((predicted - right) ** 2))))

@@ -1,0 +1,43 @@
+"""Each learner's weight for one document, under a strategy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keyphrasekit.ensemble.diagnosis import Diagnosis, Profile, Vector
+from keyphrasekit.ensemble.voting import Rule
+
+
+@dataclass(frozen=True)
+class Weigher:
+    """A learner's own name is the strategy that gives it all the weight."""
+
+    learners: list[str]
+    diagnosis: Diagnosis
+    rules: Mapping[str, Rule]
+    neighbours: int
+
+    def profile(self, topics: Vector, vector: NDArray[np.float32]) -> Profile:
+        """What the diagnosed documents say of a new one."""
+        return self.diagnosis.profile(topics, vector, self.neighbours)
+
+    def merits(self, strategy: str, profile: Profile | None) -> Vector:
+        """What the strategy's softmax is taken over. Only `adaptive` and `paper` need the profile."""
+        if strategy in self.learners:
+            return np.where(np.array(self.learners) == strategy, 0, -np.inf)
+        if strategy == "average":
+            return np.zeros(len(self.learners))
+        if strategy == "weighted":  # in proportion to precision, at a temperature of 1
+            return np.log(self.diagnosis.precisions.astype(float) + 1e-6)
+        assert profile
+        ability: Vector = self.diagnosis.abilities @ profile.topics
+        return ability * profile.difficulty * profile.discrimination  # equation 3
+
+    def weights(self, strategy: str, profile: Profile | None, missing: Collection[str] = ()) -> Vector:
+        """Weights that sum to 1. The `missing` learners get none."""
+        merits = np.where([name in missing for name in self.learners], -np.inf, self.merits(strategy, profile))
+        return self.rules[strategy].weights(merits)

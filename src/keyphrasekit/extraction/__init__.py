@@ -1,0 +1,1 @@
+"""The learners of the ensemble: each ranks the phrases that stand in a document."""

@@ -1,0 +1,45 @@
+"""A trained encoder's folder, opened lazily: cached predictions need no weights."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from keyphrasekit.errors import InputError
+from keyphrasekit.extraction.corpus_record import CorpusRecord
+from keyphrasekit.extraction.modeling import WEIGHTS_FILE, HeadedEncoder, HeadSettings
+
+
+class Encoder:
+    """`hub` may hold the Hub client's `token` and `cache_dir`, for the base model."""
+
+    def __init__(self, folder: Path, device: torch.device | str = "cpu", **hub: Any) -> None:
+        self.folder, self._device, self._hub = folder, device, hub
+
+    @cached_property
+    def settings(self) -> HeadSettings:
+        """Its base model and heads."""
+        return HeadSettings.read(self.folder)
+
+    @cached_property
+    def model(self) -> HeadedEncoder:
+        """The weights."""
+        model = HeadedEncoder.load(self.folder, **self._hub)
+        model.to(self._device)
+        return model
+
+    @cached_property
+    def corpus(self) -> CorpusRecord:
+        """What it was trained on."""
+        return CorpusRecord.load(self.folder)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever its predictions could."""
+        if not (self.folder / WEIGHTS_FILE).is_file():
+            raise InputError(f"{self.folder} is incomplete: {WEIGHTS_FILE} is missing")
+        return hashlib.sha256((self.folder / WEIGHTS_FILE).read_bytes() + ascii(self.settings).encode()).hexdigest()

@@ -1,0 +1,31 @@
+"""What every trainer keeps beside its checkpoints, so that a run resumes only as it began."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from keyphrasekit.errors import InputError
+
+
+def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -> None:
+    """Refuse to resume under other settings, which would give a model that no recipe describes."""
+    if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
+        before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+        changed = [key for key in before if key not in free and before[key] != plan.get(key)]
+        if changed:
+            raise InputError(
+                f"{folder} was trained with another {', '.join(changed)}: "
+                "restore that, or start afresh with checkpoints=NEW_FOLDER"
+            )
+
+
+def write_json(path: Path, value: object) -> None:
+    """Write a file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    partial.write_text(json.dumps(value, indent=1), encoding="utf-8")
+    partial.replace(path)

@@ -1,0 +1,80 @@
+"""A model's folder: opening it lazily, copying it, and replacing it."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+
+from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.hub.files import fetch
+
+
+class SavedModel:
+    """What `transformers.pipeline` needs of a model, for one that is a folder or a Hub id."""
+
+    def __init__(self, name: str | Path, revision: str | None = None, **hub: Any) -> None:
+        self._name, self._revision, self._hub = name, revision, hub
+        self.device = torch.device("cpu")
+
+    @classmethod
+    def from_pretrained(cls, name: str | Path, revision: str | None = None, **options: Any) -> Self:
+        """Reads nothing yet, because `transformers.pipeline` hides an error raised here and tries other classes."""
+        return cls(name, revision, **{key: options[key] for key in ("token", "cache_dir") if options.get(key)})
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where the files are."""
+        return fetch(self._name, self._revision, **self._hub)
+
+    def to(self, device: torch.device) -> Self:
+        """Choose where the model will run."""
+        self.device = device
+        return self
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        """Copy the model's files."""
+        if Path(folder).resolve() != self.folder.resolve():
+            copy_files(self.folder, Path(folder))
+
+
+def usable_device(device: Any) -> torch.device:
+    """The device, if this machine has it."""
+    try:
+        return torch.empty(0, device=device).device
+    except (AssertionError, ImportError, RuntimeError) as error:  # torch raises each for a device that it lacks
+        raise InputError(f"device {str(device)!r} cannot be used: {first_line(error)}") from error
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Copy a folder's files, without hidden ones, and without the links and permissions of a cache."""
+    for path in list(source.rglob("*")):
+        relative = path.relative_to(source)
+        if path.is_file() and not any(part.startswith(".") for part in relative.parts):
+            (target / relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target / relative)
+
+
+@contextmanager
+def replacing(output: Path, stale: Iterable[str]) -> Iterator[Path]:
+    """A folder to write in. Once it is whole, its files replace `output`'s, and whatever else the user keeps stays.
+
+    `stale` names an earlier export's files that must go even if the new one has none of that name.
+    """
+    partial = output.resolve().with_name(f".{output.resolve().name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        output.mkdir(exist_ok=True)
+        for old in (output / name for name in stale):
+            shutil.rmtree(old) if old.is_dir() else old.unlink(missing_ok=True)
+        for path in partial.iterdir():
+            path.replace(output / path.name)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
