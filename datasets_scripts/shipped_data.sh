@@ -11,3 +11,4 @@ done
 lrft=(--validation runs/corpus/validation.jsonl --seeds 1 --overwrite)
 keyphrasekit dataset lrft runs/corpus/lrft-first.jsonl -o runs/data/lrft-first "${lrft[@]}"
 keyphrasekit dataset lrft runs/corpus/lrft-second.jsonl -o runs/data/lrft-second "${lrft[@]}" --masked-copies 0.4
+keyphrasekit dataset lrft runs/corpus/lrft-third.jsonl -o runs/data/lrft-third "${lrft[@]}"

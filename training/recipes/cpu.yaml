@@ -40,6 +40,13 @@ stages:
     warmup: 0.03
     max_validation_rows: 96
     checkpoint_steps: 165
+  lrft-third:
+    dataset: runs/data/lrft-third
+    config: lrft
+    learning_rate: 5.0e-4
+    warmup: 0.05
+    max_validation_rows: 96
+    checkpoint_steps: 95
 
 search:
   num_beams: 20
@@ -50,6 +57,7 @@ search:
 tuning_rows: 300
 
 card:
+  license: apache-2.0
   data: >-
     Keyphrases: 5,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
     KP20k (Meng et al., 2017). Pseudo labels, which are model-labelled: other ACM-CR abstracts, Stack Exchange questions
