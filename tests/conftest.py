@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from helpers import CORPUS, SAMPLES, write_jsonl
+from helpers import CORPUS, SAMPLES, two_domains, write_jsonl
 from keyphrasekit.cli.main import main
+from loopback_hub import LoopbackHub
 
-os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ |= {"HF_UPDATE_DOWNLOAD_COUNTS": "0", "GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -56,6 +57,18 @@ def refused(run):
         return err
 
     return refused
+
+
+@pytest.fixture(scope="session")
+def hub_server(tmp_path_factory):
+    with LoopbackHub(tmp_path_factory.mktemp("hub-clients")) as server:
+        yield server
+
+
+@pytest.fixture
+def loopback(hub_server):
+    yield hub_server
+    hub_server.fault = None
 
 
 @pytest.fixture(scope="session")
@@ -136,6 +149,56 @@ def tiny(tiny_model):
     from keyphrasekit import pipeline
 
     return pipeline("keyphrase-generation", model=tiny_model, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def domains(tmp_path_factory):
+    """A folder with `heads.jsonl` and `labelled.jsonl`, which share no document."""
+    folder = tmp_path_factory.mktemp("domains")
+    write_jsonl(folder / "heads.jsonl", two_domains(48, seed=1))
+    write_jsonl(folder / "labelled.jsonl", two_domains(120, seed=2))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ensemble_recipe_for(tiny_embedder, domains):
+    """The arguments that train the sample recipe of an ensemble on the tiny encoder."""
+
+    def arguments(output, *overrides):
+        files = [f"data.all.files=[{domains / 'heads.jsonl'}]", f"ensemble.labelled=[{domains / 'labelled.jsonl'}]"]
+        base = f"encoders.tiny.base_model={tiny_embedder}"
+        return ["train", str(SAMPLES / "ensemble-recipe-v1.yaml"), f"output={output}", base, *files, *overrides]
+
+    return arguments
+
+
+@pytest.fixture(scope="session")
+def tiny_ensemble(tmp_path_factory, ensemble_recipe_for):
+    folder = tmp_path_factory.mktemp("fitted") / "ensemble"
+    assert main(ensemble_recipe_for(folder)) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_extractor(tiny_ensemble):
+    from keyphrasekit import pipeline
+
+    return pipeline("keyphrase-extraction", model=tiny_ensemble, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    from keyphrasekit import pipeline
+
+    return pipeline("keyphrase-extraction", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def embedder(extractor):
+    """With this, the cache holds all that the demo needs of MiniLM."""
+    from keyphrasekit.hub.files import fetch
+
+    return fetch("sentence-transformers/all-MiniLM-L6-v2")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,12 @@
 
 import itertools
 import json
+import random
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,6 +36,24 @@ ABSTRACT = {
     "baselines, and training time is halved.",
 }
 
+_NOUNS = {
+    "kitchen": "butter garlic onion pepper flour sugar lemon tomato basil cream honey ginger vinegar almond".split(),
+    "sky": "comet planet galaxy nebula orbit telescope meteor eclipse crater quasar asteroid moon star rocket".split(),
+}
+
+
+def two_domains(count, seed):
+    """Documents on cooking and on astronomy in turn. The keyphrases are the two nouns that follow "about"."""
+    draw, rows = random.Random(seed), []
+    for n, domain in zip(range(count), itertools.cycle(_NOUNS)):
+        a, b, c, d, e, f, g, h, i, j = draw.sample(_NOUNS[domain], 10)
+        text = (
+            f"The {a} and the {b} are near the {c}. We had the {d} with the {e}, and then the {f} or the {g}. "
+            f"This is about {h}, and it is also about {i}. It is not in the {j}."
+        )
+        rows.append({"id": f"{domain}-{seed}-{n}", "text": text, "keyphrases": [h, i]})
+    return rows
+
 
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
@@ -43,3 +67,31 @@ def phrases(result):
 def mentions(document, spans):
     fields = {"text": document} if isinstance(document, str) else document
     return [fields[span["field"]][span["start"] : span["end"]] for span in spans]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, **options):
+    """Run a server until the block ends, and give its address once it listens."""
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
+        try:
+            deadline = time.monotonic() + 300
+            while not _listens(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise AssertionError(log.read())
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from helpers import ABSTRACT, ROOT, phrases
+from helpers import ABSTRACT, ROOT, free_port, phrases, serving
 
 
 def call(*command, **options):
@@ -18,7 +18,7 @@ def call(*command, **options):
 
 @pytest.mark.shipped
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_tags_offline(shipped, tmp_path, source):
+def test_an_installed_copy_tags_offline(shipped, embedder, tmp_path, source):
     if source == "wheel":
         call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)  # by way of the source archive
         [package] = tmp_path.glob("*.whl")
@@ -29,10 +29,18 @@ def test_an_installed_copy_tags_offline(shipped, tmp_path, source):
     site = tmp_path / "site"
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package)
 
-    # The `shipped` fixture has filled the caches. Offline mode makes any request an error.
+    # The fixtures have filled the caches. Offline mode makes any request an error.
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}}
     code = "import keyphrasekit; print(keyphrasekit.metric_path())"
     assert call(sys.executable, "-c", code, **options).startswith(str(site))
     assert (site / "keyphrasekit/_bundled/metrics/keyphrase_metrics/scores.py").is_file()
     out = call(site / "bin/keyphrasekit", "tag", "--text", ABSTRACT["text"], "--device", "cpu", **options)
     assert "traffic forecasting" in phrases(json.loads(out)["keyphrases"])
+    if source == "wheel":
+        from gradio_client import Client
+
+        port = free_port()
+        with serving([site / "bin/keyphrasekit", "demo", "--port", port], port, **options) as address:
+            _, found = Client(address, verbose=False).predict(*ABSTRACT.values(), 5, api_name="/tag")
+        assert "Traffic Forecasting" in phrases(found["extract"])
+        assert "app.py" in call(site / "bin/keyphrasekit", "push", "space", "me/demo", "--dry-run", **options)

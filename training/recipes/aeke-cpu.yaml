@@ -26,6 +26,7 @@ ensemble:
   held_out: [runs/corpus/held-out-abstracts.jsonl, runs/corpus/held-out-questions.jsonl, runs/corpus/held-out-news.jsonl]
 
 card:
+  license: apache-2.0
   data: >-
     The heads learned from 8,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
     KP20k (Meng et al., 2017); 1,200 Stack Exchange questions, tagged by their askers (Wang et al., 2019); and 205 news

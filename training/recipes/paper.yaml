@@ -1,7 +1,6 @@
 # Kang and Shin (2024), section 4.4: all of bart-base, on one 40 GB GPU. First build the data from KP20k's training set:
 #
-#   keyphrasekit dataset tpg  kp20k_train.jsonl --form paper --tagger nltk -o runs/data/kp20k
-#   keyphrasekit dataset lrft kp20k_train.jsonl --form paper --tagger nltk -o runs/data/kp20k
+#   keyphrasekit dataset paper kp20k_train.jsonl -o runs/data/kp20k
 #
 # The paper reports the mean of lrft-5k-seed1 to -seed3, and of lrft-20k-seed1 to -seed3.
 format_version: 1

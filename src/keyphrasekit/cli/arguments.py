@@ -29,7 +29,9 @@ def add_reading(parser: argparse.ArgumentParser, labelled: bool) -> None:
     """How to read the input."""
     group = parser.add_argument_group("reading")
     for role in _ROLES if labelled else _ROLES[:-1]:
-        group.add_argument(f"--{role}-field", metavar="KEY", help=f"the JSON key of the {role}, if it is not found")
+        group.add_argument(
+            f"--{role}-field", metavar="KEY", help=f"the key or column of the {role}, if it is not found"
+        )
     group.add_argument(
         "--max-chars", type=positive, default=MAX_CHARS, metavar="N", help="the longest document (%(default)s)"
     )

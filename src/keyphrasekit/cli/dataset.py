@@ -1,4 +1,4 @@
-"""Build a TPG or LRFT training set from your own documents."""
+"""Build TPG or LRFT training sets from your own documents, or convert a benchmark."""
 
 from __future__ import annotations
 
@@ -8,27 +8,22 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from keyphrasekit.cli import arguments
 from keyphrasekit.corpora.lines import STDIN
 from keyphrasekit.corpora.readers import list_files
+from keyphrasekit.errors import InputError
 from keyphrasekit.generation.forms import FORMS
 from keyphrasekit.generation.labels import ORDERS
+from keyphrasekit.hub.paths import local_paths
 from keyphrasekit.text.tagging import TAGGERS
 
-_SETTINGS = (
-    "form",
-    "tagger",
-    "validation_size",
-    "embedder",
-    "min_absent",
-    "subphrases",
-    "seed",
-    "sizes",
-    "seeds",
-    "order",
-    "masked_copies",
-)
+_SETTINGS = {
+    "tpg": ("form", "tagger", "validation_size", "embedder", "min_absent", "subphrases", "seed"),
+    "lrft": ("form", "tagger", "validation_size", "sizes", "seeds", "order", "masked_copies"),
+}
+_SPLITS = ("train", "validation", "test")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,17 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     tpg = kinds.add_parser("tpg", help="pseudo labels mined from titles; needs no keyphrases")
     lrft = kinds.add_parser("lrft", help="seeded samples of labelled documents")
-    for kind in (tpg, lrft):
-        kind.add_argument("inputs", nargs="+", metavar="INPUT", help="JSON Lines files, folders, or - for stdin")
-        kind.add_argument("-o", "--output", required=True, metavar="FOLDER", help="one folder can hold both kinds")
+    paper = kinds.add_parser("paper", help="both, with the TPG paper's settings, as for KP20k")
+    benchmark = kinds.add_parser("benchmark", help="a published corpus in one schema, with present and absent marked")
+    for kind in (tpg, lrft, paper, benchmark):
+        kind.add_argument("-o", "--output", required=True, metavar="FOLDER", help="one folder can hold every kind")
         kind.add_argument("--overwrite", action="store_true", help="replace the folder's data of this kind")
-        kind.add_argument("--form", choices=FORMS, help="paper is lower case, with [digit] (natural)")
-        kind.add_argument("--tagger", choices=TAGGERS, help="the part-of-speech tagger (hanta)")
+        arguments.add_reading(kind, labelled=kind is not tpg)
+    for split in _SPLITS:
+        benchmark.add_argument(f"--{split}", nargs="+", metavar="INPUT", help="files or hf:// paths")
+    for kind in (tpg, lrft, paper):
+        kind.add_argument("train", nargs="+", metavar="INPUT", help="files, folders, hf:// paths, or - for stdin")
+        form, tagger = ("paper", "nltk") if kind is paper else ("natural", "hanta")
+        kind.add_argument("--form", choices=FORMS, default=form, help="paper is lower case, with [digit] (%(default)s)")
+        kind.add_argument("--tagger", choices=TAGGERS, default=tagger, help="the part-of-speech tagger (%(default)s)")
         validation = kind.add_mutually_exclusive_group().add_argument
-        validation("--validation", metavar="FILE", help="validation documents, instead of a share of the input")
+        validation(
+            "--validation", nargs=1, metavar="FILE", help="validation documents, instead of a share of the input"
+        )
         validation("--validation-size", type=arguments.positive, metavar="N", help="how many documents to hold out")
-        arguments.add_reading(kind, labelled=kind is lrft)
-    tpg.add_argument("--embedder", metavar="M", help="ranks the phrases (sentence-transformers/all-mpnet-base-v2)")
+    for kind in (tpg, paper):
+        kind.add_argument("--embedder", metavar="M", help="ranks the phrases (sentence-transformers/all-mpnet-base-v2)")
     tpg.add_argument("--min-absent", type=int, metavar="N", help="keep titles with N or more absent phrases (1)")
     tpg.add_argument("--no-subphrases", dest="subphrases", action="store_false", help="as for zero-shot use")
     tpg.add_argument("--seed", type=int, metavar="N", help="for the split into train and validation (1)")
@@ -58,29 +62,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Write the folder, and list its configs."""
-    sources = {"train": list_files(args.inputs)}
-    if args.validation:
-        sources["validation"] = list_files([args.validation])
-    settings = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name, None) is not None}
+    sources = {split: list_files(local_paths(given)) for split in _SPLITS if (given := getattr(args, split, None))}
+    if not sources:
+        raise InputError("give the corpus's files with --train, --validation or --test")
 
     import datasets
 
-    from keyphrasekit.generation.dataset_folder import write_lrft, write_tpg
+    from keyphrasekit.generation.dataset_folder import check_free, write_benchmark, write_lrft, write_tpg
 
     datasets.disable_progress_bars()  # ours know their totals
+    reading: dict[str, Any] = {"fields": arguments.fields(args), "max_chars": args.max_chars}
+    if args.kind == "benchmark":
+        _show(write_benchmark(sources, args.output, args.overwrite, **reading))
+        return
+    kinds = ["lrft", "tpg"] if args.kind == "paper" else [args.kind]  # the quick one first, which finds most mistakes
+    for kind in kinds:
+        check_free(Path(args.output), kind, args.overwrite)
     with tempfile.TemporaryDirectory() as scratch:
         files = {split: [_pattern(name, Path(scratch)) for name in names] for split, names in sources.items()}
-        write = write_tpg if args.kind == "tpg" else write_lrft
-        entry = write(
-            files, args.output, args.overwrite, fields=arguments.fields(args), max_chars=args.max_chars, **settings
-        )
+        for kind in kinds:
+            settings = {name: getattr(args, name) for name in _SETTINGS[kind] if getattr(args, name, None) is not None}
+            write = write_tpg if kind == "tpg" else write_lrft
+            _show(write(files, args.output, args.overwrite, **reading, **settings))
+
+
+def _show(entry: dict[str, Any]) -> None:
     for name, config in entry["configs"].items():
-        print(f"{name}: {config['rows']['train']:,} train and {config['rows']['validation']:,} validation rows")
+        print(f"{name}: " + " and ".join(f"{count:,} {split}" for split, count in config["rows"].items()) + " rows")
 
 
 def _pattern(name: str, scratch: Path) -> str:
     """`datasets` takes glob patterns of real files, so a pipe is stored first."""
     path = Path(name)
+    if path.is_dir():
+        raise InputError(f"{name}: convert this layout first, with `keyphrasekit dataset benchmark`")
     if name == STDIN or not path.is_file():
         path = Path(tempfile.mkdtemp(dir=scratch)) / "standard input.jsonl"
         with path.open("wb") as copy, sys.stdin.buffer if name == STDIN else Path(name).open("rb") as pipe:

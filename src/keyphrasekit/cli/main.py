@@ -12,12 +12,21 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from keyphrasekit.cli import dataset, evaluate, fit_ensemble, tag, train
+from keyphrasekit.cli import dataset, demo, evaluate, export, fit_ensemble, push, tag, train
 from keyphrasekit.corpora.writers import printable
 from keyphrasekit.errors import InputError, suggestion
 
-COMMANDS = {"tag": tag, "evaluate": evaluate, "dataset": dataset, "train": train, "fit-ensemble": fit_ensemble}
-_TRAINING_MODULES = ("accelerate", "datasets", "pydantic", "yaml")
+COMMANDS = {
+    "tag": tag,
+    "evaluate": evaluate,
+    "dataset": dataset,
+    "train": train,
+    "fit-ensemble": fit_ensemble,
+    "export": export,
+    "push": push,
+    "demo": demo,
+}
+_EXTRAS = {"accelerate": "train", "datasets": "train", "pydantic": "train", "gradio": "demo"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,9 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say(f"error: {error}")
         return 2
     except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_MODULES:
+        if error.name not in _EXTRAS:
             raise
-        _say(f"error: {error.name} is missing: run pip install '.[train]' in keyphrasekit's folder")
+        _say(f"error: {error.name} is missing: run pip install '.[{_EXTRAS[error.name]}]' in keyphrasekit's folder")
         return 2
     return 0
 

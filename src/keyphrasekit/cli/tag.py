@@ -18,6 +18,7 @@ from tqdm import tqdm
 from keyphrasekit.cli import arguments
 from keyphrasekit.corpora.lines import STDIN
 from keyphrasekit.corpora.readers import OTHER_FORMATS, list_files, read_documents
+from keyphrasekit.corpora.tables import TABLES
 from keyphrasekit.corpora.writers import FORMATS, json_line, text_block
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document, check_length
@@ -25,7 +26,7 @@ from keyphrasekit.text.document import Document, check_length
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
-    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="text files, folders, JSON Lines, or - for stdin")
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="text, JSON Lines, tables, folders, or - for stdin")
     parser.add_argument("--text", help="tag this text")
     parser.add_argument("--title", help="the title that goes with --text")
     parser.add_argument("-o", "--output", metavar="OUT", help="write to this file, not to standard output")
@@ -87,7 +88,7 @@ def _documents(args: argparse.Namespace, files: list[str]) -> Iterator[Document]
 
 
 def _check_output(path: Path, inputs: list[str], overwrite: bool) -> None:
-    if path.suffix.lower() in (*OTHER_FORMATS, ".html", ".gz"):
+    if path.suffix.lower() in (*OTHER_FORMATS, *TABLES, ".html", ".gz"):
         raise InputError(f"{path}: {path.suffix} files are not written; name a .jsonl file")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} is a folder" if path.is_dir() else f"{path}: its folder does not exist")

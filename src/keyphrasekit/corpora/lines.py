@@ -26,6 +26,11 @@ def source_name(source: str | Path) -> str:
     return "standard input" if str(source) == STDIN else str(source)
 
 
+def suffix(source: str) -> str:
+    """A file's suffix in lower case, without any .gz."""
+    return Path(source.lower().removesuffix(".gz")).suffix
+
+
 def read_lines(source: str | Path) -> Iterator[str]:
     """Lines with their ends as they are, so that offsets into a text fit the file."""
     name = source_name(source)
@@ -39,7 +44,7 @@ def read_lines(source: str | Path) -> Iterator[str]:
             head = stream.peek(8)
             for magic, what in _NOT_TEXT.items():
                 if head.startswith(magic):
-                    raise InputError(f"{name} is {what}: give plain text or JSON Lines")
+                    raise InputError(f"{name} is {what}, not text: only .xlsx and .parquet files are read, by name")
             encoding = next((encoding for bom, encoding in _BOMS if head.startswith(bom)), "utf-8")
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
             stack.callback(lambda: text.closed or text.detach())  # or dropping it would close standard input

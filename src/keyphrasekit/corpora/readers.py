@@ -1,4 +1,4 @@
-"""Read documents from text files, folders of them, JSON Lines and standard input."""
+"""Read documents from text files, folders, JSON Lines, tables, benchmark layouts and standard input."""
 
 from __future__ import annotations
 
@@ -6,16 +6,19 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from keyphrasekit.corpora.lines import STDIN, json_records, read_lines, source_name
+from keyphrasekit.corpora import layouts
+from keyphrasekit.corpora.lines import STDIN, json_records, read_lines, source_name, suffix
 from keyphrasekit.corpora.records import label_separator, read_record
+from keyphrasekit.corpora.tables import TABLES, read_table
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS, Document, check_length
 
 _TEXT = (".txt", ".md", ".text", ".markdown")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 # Reading one of these as a single text would give a result that looks right and is not.
-OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".bib", ".ris", ".nbib")
+OTHER_FORMATS = (".xls", ".bib", ".ris", ".nbib")
 
 
 def read_documents(
@@ -30,23 +33,42 @@ def read_documents(
     """
     position = itertools.count()
     for source in list_files(sources):
-        name = source_name(source)
-        is_records, lines = _sniff(source)
-        if is_records:
-            records: Iterable[tuple[str, object]] = json_records(lines, name)
-            separator = None
-            if labelled:  # whoever asks for labels keeps the whole file anyway
-                records = list(records)
-                separator = label_separator(records, fields or {})
-            for place, record in records:
-                document = read_record(record, place, next(position), fields or {}, separator)
-                check_length(document, place, max_chars)
-                yield document
-        else:
+        found = read_records(source, fields or {})
+        if isinstance(found, str):
             number = next(position)
-            document = Document(text="".join(lines), id=number if source == STDIN else name)
-            check_length(document, name, max_chars)
+            document = Document(text=found, id=number if source == STDIN else source)
+            check_length(document, source_name(source), max_chars)
             yield document
+            continue
+        records: Iterable[tuple[str, Any]] = ((place, layouts.usual_keys(record)) for place, record in found)
+        separator = None
+        if labelled:  # whoever asks for labels keeps the whole file anyway
+            records = list(records)
+            separator = label_separator(records, fields or {})
+        for place, record in records:
+            document = read_record(record, place, next(position), fields or {}, separator)
+            check_length(document, place, max_chars)
+            yield document
+
+
+def read_records(source: str, fields: Mapping[str, str]) -> Iterator[tuple[str, Any]] | str:
+    """One source's records with their places, by its name or else by its first line. A plain text gives itself."""
+    if suffix(source) in TABLES:
+        return read_table(source, fields)
+    if layouts.is_key_folder(source):
+        return layouts.key_folder_records(source)
+    rest, head = read_lines(source), [""]
+    for line in rest:
+        head.append(line)
+        if line.strip():
+            break
+    lines, first = itertools.chain(head[1:], rest), head[-1]
+    is_json = suffix(source) in _JSON_LINES or re.match(r'\s*\{\s*"', first) is not None
+    if layouts.partner(source) or (layouts.partner_names(source) and not is_json and "<eos>" in first):
+        return layouts.paired_records(source, lines, is_json)
+    if is_json:
+        return json_records(lines, source_name(source))
+    return layouts.trec_records(source_name(source), lines) if first.strip() == "<DOC>" else "".join(lines)
 
 
 def list_files(sources: Iterable[str | Path]) -> list[str]:
@@ -54,32 +76,17 @@ def list_files(sources: Iterable[str | Path]) -> list[str]:
     files: list[str] = []
     for source in map(str, sources):
         path = Path(source)
-        if source != STDIN and path.is_dir():
+        if source != STDIN and path.is_dir() and not layouts.is_key_folder(source):
             visible = (p for p in path.rglob("*") if not any(x.startswith(".") for x in p.relative_to(path).parts))
-            found = sorted(str(p) for p in visible if p.is_file() and _suffix(str(p)) in _TEXT + _JSON_LINES)
+            found = sorted(str(p) for p in visible if p.is_file() and suffix(str(p)) in _TEXT + _JSON_LINES)
             if not found:
                 raise InputError(f"{source} holds no .txt, .md or .jsonl file")
             files.extend(found)
         elif source != STDIN and not path.exists():
             raise InputError(f"{source}: no such file or folder")
-        elif _suffix(source) in OTHER_FORMATS:
-            raise InputError(f"{source}: {_suffix(source)} files are not read; give plain text or JSON Lines")
+        elif suffix(source) in OTHER_FORMATS:
+            raise InputError(f"{source}: {suffix(source)} files are not read; give text, JSON Lines, CSV or xlsx")
         else:
             files.append(source)
-    return files
-
-
-def _suffix(source: str) -> str:
-    return Path(source.lower().removesuffix(".gz")).suffix
-
-
-def _sniff(source: str) -> tuple[bool, Iterator[str]]:
-    """Whether the source is JSON Lines, by its name or else by its first line, and all of its lines."""
-    lines = read_lines(source)
-    head: list[str] = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    looks_like_records = bool(head) and re.match(r'\s*\{\s*"', head[-1]) is not None
-    return _suffix(source) in _JSON_LINES or looks_like_records, itertools.chain(head, lines)
+    labels = set(map(layouts.partner, files))  # they are read with their texts
+    return [file for file in files if file not in labels]

@@ -37,34 +37,27 @@ def read_record(
     """`fields` names a role's key where the usual names do not settle it. Without a `separator` no labels are read."""
     if not isinstance(record, dict):
         raise InputError(f"{place}: expected a JSON object on each line, found {type(record).__name__}")
-    if "KeyPhrases" in record and "url" in record:
-        record = _from_openkp(record)
     id_key, title_key, text_key = (_column(record, role, fields, place) for role in ("id", "title", "text"))
     labels_key = _column(record, "keyphrases", fields, place) if separator else None
     if text_key is None and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key])):
         raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
-    identifier = record.get(id_key)
+    identifier: Any = record.get(id_key)
     if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
         raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
     labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
     return Document(
         text=_text(record, text_key, place),
         title=_text(record, title_key, place),
-        id=default_id if identifier is None else identifier,
+        id=default_id if identifier in (None, "") else identifier,
         keyphrases=tuple(p for value in labels for p in _phrases(_unwrap(value), separator, place))
         if separator
         else (),
     )
 
 
-def _from_openkp(record: dict[Any, Any]) -> dict[Any, Any]:
-    """There a list of strings is one phrase's words, where elsewhere it is a phrase's variants."""
-    labels = record["KeyPhrases"]
-    if isinstance(labels, list) and all(isinstance(p, list) and all(isinstance(w, str) for w in p) for p in labels):
-        labels = [" ".join(words) for words in labels]
-    return (
-        {"id": record["url"]} | {key: value for key, value in record.items() if key != "VDOM"} | {"KeyPhrases": labels}
-    )
+def names_role(key: str, roles: Iterable[str] = _COLUMNS) -> bool:
+    """Whether a key is one of the usual names of one of the roles."""
+    return any(key.strip().lower().replace("_", " ") in _COLUMNS[role] for role in roles)
 
 
 def _column(record: dict[str, Any], role: str, fields: Mapping[str, str], place: str) -> str | None:
@@ -72,7 +65,7 @@ def _column(record: dict[str, Any], role: str, fields: Mapping[str, str], place:
         if fields[role] not in record:
             raise InputError(f"{place}: no key {fields[role]!r} (--{role}-field) among {list(record)}")
         return fields[role]
-    found = [key for key in record if key.strip().lower().replace("_", " ") in _COLUMNS[role]]
+    found = [key for key in record if names_role(key, [role])]
     if len(found) > 1:
         raise InputError(f"{place}: {found} could each be the {role}; choose one with --{role}-field")
     return found[0] if found else None

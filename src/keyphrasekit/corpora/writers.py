@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from keyphrasekit.text.document import FIELDS, Document, Keyphrase
 
@@ -24,14 +25,15 @@ def text_block(document: Document, keyphrases: Sequence[Keyphrase], colour: bool
     heading = printable(f"# {document.id}")
     lines = [_DIM + heading + _RESET if colour else heading]
     for field in FIELDS:
-        text = getattr(document, field).rstrip()
-        spans = [span for keyphrase in keyphrases for span in keyphrase["spans"] if span["field"] == field]
-        if text:
-            lines.append(_highlight(text, {n for s in spans for n in range(s["start"], s["end"])} if colour else set()))
+        if pieces := marked_pieces(printable(getattr(document, field).rstrip()), field, keyphrases if colour else []):
+            lines.append("".join(_HIGHLIGHT + piece + _RESET if is_marked else piece for is_marked, piece in pieces))
     lines.append("")
     for keyphrase in keyphrases:
         note = "" if keyphrase["present"] else "  (absent)"
         lines.append(f"  {keyphrase['score']:.2f}  {printable(keyphrase['keyphrase'])}{note}")
+        votes: Any = keyphrase.get("votes", {})
+        if cast := sorted((name for name in votes if votes[name] >= 0.005), key=lambda name: -votes[name]):
+            lines.append(" " * 8 + printable(", ".join(f"{name} {votes[name]:.2f}" for name in cast)))
     return "\n".join(lines if keyphrases else [*lines, "  no keyphrases"]) + "\n\n"
 
 
@@ -40,7 +42,9 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def _highlight(text: str, marked: set[int]) -> str:
-    runs = itertools.groupby(enumerate(printable(text)), key=lambda pair: pair[0] in marked)
-    pieces = ((is_marked, "".join(char for _, char in run)) for is_marked, run in runs)
-    return "".join(_HIGHLIGHT + piece + _RESET if is_marked else piece for is_marked, piece in pieces)
+def marked_pieces(text: str, field: str, keyphrases: Sequence[Keyphrase]) -> list[tuple[bool, str]]:
+    """A field's text in pieces, each with whether it lies in a mention. Mentions that overlap are one piece."""
+    spans = (span for keyphrase in keyphrases for span in keyphrase["spans"] if span["field"] == field)
+    marked = {n for span in spans for n in range(span["start"], span["end"])}
+    runs = itertools.groupby(enumerate(text), key=lambda pair: pair[0] in marked)
+    return [(is_marked, "".join(char for _, char in run)) for is_marked, run in runs]

@@ -86,11 +86,20 @@ class IRT(Diagnoser):
 class DINA(Diagnoser):
     """A learner has mastered a topic or not. A master is right unless it slips, and any other only by a guess."""
 
+    def __init__(self, learners: int, topic: Tensor, topics: int) -> None:
+        super().__init__(learners, topic, topics)
+        # A document has too few logs to find its slip and guess alone, so it learns how far it is from the usual.
+        self.usual = nn.Parameter(torch.tensor([1.0, 0.0]))
+
     def forward(self, learner: Tensor, document: Tensor) -> Tensor:
         mastery = self.ability[learner, self.topic[document]].sigmoid()
-        no_slip = (1 - 2 * self.difficulty[document]).sigmoid()
-        guess = no_slip * (-2 * self.discrimination[document]).sigmoid()  # so that mastery never hurts
+        no_slip = (self.usual[0] - 2 * self.difficulty[document]).sigmoid()
+        guess = no_slip * (self.usual[1] - 2 * self.discrimination[document]).sigmoid()  # so that mastery never hurts
         return (mastery * no_slip + (1 - mastery) * guess).logit(eps=1e-6)
+
+    def groups(self) -> list[dict[str, object]]:
+        shared, own = [self.ability, self.usual], [self.difficulty, self.discrimination]
+        return [{"params": shared, "lr": 0.05}, {"params": own, "lr": 0.01}]
 
 
 DIAGNOSERS: dict[str, type[Diagnoser]] = {"NeuralCD": NeuralCD, "IRT": IRT, "DINA": DINA}

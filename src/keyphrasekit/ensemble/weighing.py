@@ -32,7 +32,7 @@ class Weigher:
         if strategy == "average":
             return np.zeros(len(self.learners))
         if strategy == "weighted":  # in proportion to precision, at a temperature of 1
-            return np.log(self.diagnosis.precisions.astype(float) + 1e-6)
+            return np.asarray(np.log(self.diagnosis.precisions.astype(float) + 1e-6))
         assert profile
         ability: Vector = self.diagnosis.abilities @ profile.topics
         return ability * profile.difficulty * profile.discrimination  # equation 3

@@ -26,6 +26,7 @@ from keyphrasekit.extraction.recipe import Encoder, HeadTraining
 from keyphrasekit.extraction.words import read_words
 from keyphrasekit.hub.checkpoints import check_plan, write_json
 from keyphrasekit.hub.files import describe, fetch
+from keyphrasekit.hub.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import protocol_key
@@ -34,7 +35,7 @@ logger = logging.getLogger(__name__)
 _POOL = 16  # batches that are sorted by length together: more pads less, and mixes the domains less
 
 
-def train_encoders(recipe: HeadTraining, checkpoints: Path) -> dict[str, Path]:
+def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | None = None) -> dict[str, Path]:
     """Run what is left of the recipe, and give the folder of each trained encoder."""
     data = {
         domain: list(itertools.islice(read_documents(source.files, labelled=True), source.max_documents))
@@ -57,7 +58,7 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path) -> dict[str, Path]:
                 fetch(encoder.base_model, encoder.base_revision)
     for name in recipe.encoders:
         if not (checkpoints / name / "trained").is_dir():
-            _train(accelerator, recipe, name, data, checkpoints / name)
+            _train(accelerator, recipe, name, data, checkpoints / name, hub)
     return {name: checkpoints / name / "trained" for name in recipe.encoders}
 
 
@@ -74,7 +75,14 @@ def labelled_windows(model: HeadedEncoder, document: Document, learns: torch.Ten
             yield Example(window, gold[window.phrases], learns)
 
 
-def _train(accelerator: Any, recipe: HeadTraining, name: str, data: Mapping[str, list[Document]], folder: Path) -> None:
+def _train(
+    accelerator: Any,
+    recipe: HeadTraining,
+    name: str,
+    data: Mapping[str, list[Document]],
+    folder: Path,
+    hub: Destination | None,
+) -> None:
     plan = recipe.encoders[name]
     set_seed(recipe.seed)
     model = _new_model(plan)
@@ -117,6 +125,8 @@ def _train(accelerator: Any, recipe: HeadTraining, name: str, data: Mapping[str,
             logger.info("Step %d: loss %.3f", step, fmean(losses[-plan.checkpoint_steps :]))
             accelerator.save_state(folder / "partial")
             _publish(accelerator, folder, f"checkpoint-{step}")
+            if hub and accelerator.is_main_process:
+                hub.push_checkpoint(name, step, model.save)
 
     if accelerator.is_main_process:
         shutil.rmtree(folder / "partial", ignore_errors=True)

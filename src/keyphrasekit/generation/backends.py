@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any, Protocol
 
 import torch
@@ -12,7 +13,7 @@ import torch
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.generation.beams import Beam
 from keyphrasekit.generation.configuration import Search
-from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.generation.modeling import KeyphraseGenerator, plain_generation_config
 
 BACKENDS = ("auto", "ctranslate2", "transformers")
 _MAX_REPLICAS = 8  # they share the weights, but each holds its own beams
@@ -100,15 +101,11 @@ class TransformersBackend:
     name = "transformers"
 
     def __init__(self, generator: KeyphraseGenerator) -> None:
-        from transformers import GenerationConfig
-
         self._tokenizer = generator.tokenizer
         self._model = generator.load_merged().to(generator.device)
-        ids = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
         # Replaced, and not passed to `generate`, which would fill the gaps with bart-base's summarisation settings.
-        self._model.generation_config = GenerationConfig(
-            **{name: getattr(self._model.config, name, None) for name in ids},
-            forced_bos_token_id=self._tokenizer.bos_token_id,
+        self._model.generation_config = plain_generation_config(
+            self._model.config, forced_bos_token_id=self._tokenizer.bos_token_id
         )
 
     def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
@@ -120,15 +117,10 @@ class TransformersBackend:
 
     def _generate(self, batch: list[list[int]], search: Search) -> list[Beam]:
         inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._model.device)
-        options = {"length_penalty": search.length_penalty, "early_stopping": True} if search.num_beams > 1 else {}
         output = self._model.generate(
             **inputs,
-            **options,
-            num_beams=search.num_beams,
+            **search_arguments(search),
             num_return_sequences=search.num_beams,
-            max_new_tokens=search.max_new_tokens,
-            min_new_tokens=search.min_new_tokens,
-            no_repeat_ngram_size=search.no_repeat_ngram_size,
             output_scores=True,
             return_dict_in_generate=True,
         )
@@ -139,6 +131,13 @@ class TransformersBackend:
             real = output.sequences[:, 1:] != self._tokenizer.pad_token_id
             scores = (steps.where(real, 0).sum(1) / real.sum(1) ** search.length_penalty).tolist()
         return [_beam(self._tokenizer, *pair) for pair in zip(output.sequences[:, 1:].tolist(), scores, strict=True)]
+
+
+def search_arguments(search: Search) -> dict[str, Any]:
+    """The search as `generate` takes it, which refuses the settings of beams when there is only one."""
+    arguments = asdict(search) | {"early_stopping": True}
+    beams_only = () if search.num_beams > 1 else ("length_penalty", "early_stopping")
+    return {name: value for name, value in arguments.items() if name not in beams_only}
 
 
 def _beam(tokenizer: Any, ids: Sequence[int], score: float) -> Beam:

@@ -49,10 +49,14 @@ class GeneratorConfig:
         """The config of a saved generator."""
         try:
             data = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+            if data.get("model_type") == "keyphrase-ensemble":
+                raise InputError(f"{folder} is an ensemble: use the task keyphrase-extraction (--method extract)")
             if data["format_version"] <= FORMAT_VERSION:
                 data |= {"search": Search(**data["search"]), "evidence": Evidence(**data["evidence"])}
                 return cls(**{f.name: data[f.name] for f in fields(cls)})
-        except (OSError, ValueError, KeyError, TypeError):
+        except InputError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
                 f"{folder} is not a keyphrase generator: it needs the config.json that `keyphrasekit train` writes"
             ) from None

@@ -1,11 +1,11 @@
-"""The card of a TPG or LRFT data set."""
+"""The card of a data set folder."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-from keyphrasekit.hub.cards import card, table
+from keyphrasekit.hub.cards import PLACEHOLDER, card, table
 
 _ABOUT = {
     "tpg": "`source` is a body with five phrases masked. `target` joins `title_present`, `body_present`, "
@@ -31,9 +31,13 @@ def dataset_card(sets: Mapping[str, Any]) -> str:
         "# Keyphrase generation data",
         "Built by keyphrasekit, following Kang and Shin (2024), *Improving Low-Resource Keyphrase Generation through "
         "Unsupervised Title Phrase Generation*. The rows hold the source documents, so their terms apply here too.",
-        f'```python\nfrom datasets import load_dataset\n\nload_dataset("FOLDER_OR_ID", "{next(iter(sets))}")\n```',
+        "It needs only `pip install datasets`.",
+        f'```python\nfrom datasets import load_dataset\n\nload_dataset("{PLACEHOLDER}", "{next(iter(sets))}")\n```',
     ]
     for kind, entry in sets.items():
+        if kind == "documents":
+            sections += _documents(entry)
+            continue
         rows = [
             (name, f"{c['rows']['train']:,}", f"{c['rows']['validation']:,}") for name, c in entry["configs"].items()
         ]
@@ -46,6 +50,17 @@ def dataset_card(sets: Mapping[str, Any]) -> str:
             _table_one(entry["statistics"]),
         ]
     return card({"language": ["en"], "tags": ["keyphrase-generation", "keyphrasekit"], "configs": configs}, sections)
+
+
+def _documents(entry: Mapping[str, Any]) -> list[str]:
+    sizes = entry["configs"]["documents"]["rows"]
+    rows = [(s, f"{sizes[s]:,}", f"{m['present']:.2f}", f"{m['absent']:.2f}") for s, m in entry["statistics"].items()]
+    return [
+        "## Documents",
+        "`id`, `title`, `text` and `keyphrases`, which holds a list of variants for each of the corpus's own labels. "
+        "`present` and `absent` split those by whether a variant's Porter stems are a run of the title or text.",
+        table(["Split", "Documents", "Average present", "Average absent"], rows),
+    ]
 
 
 def _table_one(statistics: Mapping[str, Any]) -> str:

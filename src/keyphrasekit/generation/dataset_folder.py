@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.errors import InputError, check_count
+from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder
 from keyphrasekit.generation.dataset_card import dataset_card
 
@@ -23,8 +24,8 @@ def write_tpg(data_files: DataFiles, folder: str | Path, overwrite: bool = False
     """Write the `tpg` config, and return its entry in the folder's manifest."""
     with _Writer(Path(folder), "tpg", overwrite) as writer:
         builder = TPGBuilder(cache_dir=writer.cache, data_files=data_files, **settings)
-        writer.add(["tpg"], builder)
-        return writer.finish(builder, ("form", "tagger", "embedder", "min_absent", "subphrases", "seed"))
+        writer.add(["tpg"], _built(builder))
+        return writer.finish(**_record(builder, ("form", "tagger", "embedder", "min_absent", "subphrases", "seed")))
 
 
 def write_lrft(
@@ -44,12 +45,26 @@ def write_lrft(
             for seed in dict.fromkeys(seeds):
                 name = f"lrft-{f'{size // 1000}k' if size % 1000 == 0 else size}-seed{seed}"
                 builder = LRFTBuilder(cache_dir=writer.cache, data_files=data_files, size=size, seed=seed, **settings)
-                writer.add([name] if writer.configs else ["lrft", name], builder)
-        return writer.finish(whole, ("form", "tagger", "order", "masked_copies"))
+                writer.add([name] if writer.configs else ["lrft", name], _built(builder))
+        return writer.finish(**_record(whole, ("form", "tagger", "order", "masked_copies")))
+
+
+def write_benchmark(
+    files: Mapping[str, Sequence[str]], folder: str | Path, overwrite: bool = False, **reading: Any
+) -> dict[str, Any]:
+    """Write the `documents` config, with a split for each key of `files`."""
+    with _Writer(Path(folder), "documents", overwrite) as writer:
+        splits = {split: benchmark_rows(names, **reading) for split, names in files.items()}
+        writer.add(["documents"], splits)
+        means = {
+            split: {kind: sum(map(len, rows[kind][:])) / len(rows) for kind in ("present", "absent")}
+            for split, rows in splits.items()
+        }
+        return writer.finish(settings={}, statistics=means)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """What a data set folder says of itself: `sets` maps `tpg` and `lrft` to their settings, configs and statistics."""
+    """What a data set folder says of itself: `sets` maps each kind to its settings, configs and statistics."""
     if not (folder / MANIFEST).is_file():
         return {"format_version": FORMAT_VERSION, "sets": {}}
     manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
@@ -58,18 +73,35 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def check_free(folder: Path, kind: str, overwrite: bool) -> None:
+    """Refuse a folder in which something would be lost."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; give a folder")
+    sets = read_manifest(folder)["sets"]
+    if not sets and any(not path.name.startswith(".") for path in folder.glob("*")):
+        raise InputError(f"{folder} holds other files; give a new or empty folder")
+    if kind in sets and not overwrite:
+        raise InputError(f"{folder} holds a {kind} data set already; pass --overwrite to replace it")
+
+
+def _built(builder: TPGBuilder | LRFTBuilder) -> Any:
+    builder.download_and_prepare()
+    return builder.as_dataset()
+
+
+def _record(builder: TPGBuilder | LRFTBuilder, names: Sequence[str]) -> dict[str, Any]:
+    settings = {name: getattr(builder.config, name) for name in names}
+    if Path(settings.get("embedder", "")).is_absolute():
+        settings["embedder"] = Path(settings["embedder"]).name
+    return {"settings": settings, "statistics": builder.statistics}
+
+
 class _Writer:
     """Builds one kind of data in a scratch folder, and moves it in only when it is whole."""
 
     def __init__(self, folder: Path, kind: str, overwrite: bool) -> None:
-        self._folder, self._kind = folder, kind
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file; give a folder")
-        self._manifest = read_manifest(folder)
-        if not self._manifest["sets"] and any(not path.name.startswith(".") for path in folder.glob("*")):
-            raise InputError(f"{folder} holds other files; give a new or empty folder")
-        if kind in self._manifest["sets"] and not overwrite:
-            raise InputError(f"{folder} holds a {kind} data set already; pass --overwrite to replace it")
+        check_free(folder, kind, overwrite)
+        self._folder, self._kind, self._manifest = folder, kind, read_manifest(folder)
         self.configs: dict[str, Any] = {}
 
     def __enter__(self) -> _Writer:
@@ -81,11 +113,10 @@ class _Writer:
     def __exit__(self, *error: object) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def add(self, names: Sequence[str], builder: TPGBuilder | LRFTBuilder) -> None:
-        """Build one config, to be listed under each of `names`."""
-        builder.download_and_prepare()
+    def add(self, names: Sequence[str], splits: Mapping[str, Any]) -> None:
+        """Write one config, to be listed under each of `names`."""
         files, rows, digest = {}, {}, hashlib.sha256()
-        for split, data in builder.as_dataset().items():
+        for split, data in splits.items():
             files[split], rows[split] = f"{self._kind}/{names[-1]}/{split}.parquet", len(data)
             path = self._scratch / files[split]
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,12 +126,9 @@ class _Writer:
         config = {"files": files, "rows": rows, "sha256": digest.hexdigest()}
         self.configs |= dict.fromkeys(names, config)
 
-    def finish(self, builder: TPGBuilder | LRFTBuilder, recorded: Sequence[str]) -> dict[str, Any]:
+    def finish(self, settings: Mapping[str, Any], statistics: Mapping[str, Any]) -> dict[str, Any]:
         """Move the files in, and write the manifest and the card."""
-        settings = {name: getattr(builder.config, name) for name in recorded}
-        if Path(settings.get("embedder", "")).is_absolute():
-            settings["embedder"] = Path(settings["embedder"]).name
-        entry = {"settings": settings, "statistics": builder.statistics, "configs": self.configs}
+        entry = {"settings": settings, "statistics": statistics, "configs": self.configs}
         self._manifest["sets"][self._kind] = entry
         (self._scratch / MANIFEST).write_text(json.dumps(self._manifest, indent=1), encoding="utf-8")
         (self._scratch / "README.md").write_text(dataset_card(self._manifest["sets"]), encoding="utf-8")

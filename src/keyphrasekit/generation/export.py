@@ -33,10 +33,20 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     """Train what is left of the recipe, export the result to `recipe.output`, and return its validation scores."""
     output = Path(recipe.output).resolve()
     _check_output(recipe, output, overwrite)
-    best, reports = train_stages(recipe)
+    hub = recipe.destination
 
+    def push_checkpoint(stage: str, step: int, checkpoint: Path) -> None:
+        if hub:
+            hub.push_checkpoint(stage, step, lambda folder: _save_weights(recipe, checkpoint, folder))
+
+    if hub:
+        hub.open_for_training()
+    best, reports = train_stages(recipe, push_checkpoint)
     with replacing(output, stale=_WEIGHT_FILES) as partial:  # an old adapter would be applied on top of whole weights
-        return _export(recipe, best, reports, partial)
+        scores = _export(recipe, best, reports, partial)
+    if hub:
+        hub.push(output)
+    return scores
 
 
 def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: Path) -> dict[str, Any]:

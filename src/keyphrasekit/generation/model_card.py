@@ -7,14 +7,9 @@ from typing import Any
 
 from keyphrasekit.generation.configuration import GeneratorConfig
 from keyphrasekit.generation.recipe import Recipe
-from keyphrasekit.hub.cards import card, escape, table
+from keyphrasekit.hub.cards import Result, card, escape, model_metadata, recipe_section, table, usage
 
-_USAGE = """```python
-from keyphrasekit import pipeline
-
-generate = pipeline("keyphrase-generation", model="FOLDER_OR_ID")
-generate({"title": "...", "text": "..."})
-```"""
+_TASK = "keyphrase-generation"
 _SHOWN = ("present_f1@5", "present_f1@M", "absent_f1@5")
 
 
@@ -41,14 +36,15 @@ def model_card(
         for (name, stage), r in zip(recipe.stages.items(), reports, strict=True)
     ]
     results = [(ranking, *(f"{100 * values[key]:.1f}" for key in _SHOWN)) for ranking, values in scores.items()]
-    metadata: dict[str, Any] = {"language": ["en"], "tags": ["keyphrase-generation", "keyphrasekit"]}
+    index = [Result("validation", key, scores["default"][key], scores["default"]["signature"]) for key in _SHOWN]
+    metadata = model_metadata(_TASK, [str(base["name"])] if base["revision"] else [], recipe.card.license, index)
     if base["revision"]:
-        metadata["base_model"] = base["name"]
+        metadata["base_model_relation"] = "adapter" if recipe.lora else "finetune"
     sections = [
         "# Keyphrase generator",
         f"{escape(base['name'])}, trained {how} to write the present and absent keyphrases of English text. "
         f"It reads the `{settings.text_form}` text form, and runs with the keyphrasekit package.",
-        _USAGE,
+        usage(_TASK),
         "## Data",
         escape(recipe.card.data),
         "## Terms",
@@ -62,6 +58,8 @@ def model_card(
         f"Signature: `{scores['default']['signature']}`",
         "## Limits",
         "A score is the beams' agreement on a phrase, not a probability. Absent phrases are suggestions: most are not "
-        "among a document's gold keyphrases, and they lean towards the training data's subjects.",
+        "among a document's gold keyphrases, and they lean towards the training data's subjects. "
+        "`words.json` lists the words that two or more training documents hold.",
+        recipe_section(recipe.shareable()),
     ]
     return card(metadata, sections)

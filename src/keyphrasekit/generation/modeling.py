@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.configuration import GeneratorConfig
@@ -18,6 +18,12 @@ from keyphrasekit.hub.folders import SavedModel
 from keyphrasekit.text.lexicon import Lexicon
 
 WORDS_FILE = "words.json"
+
+
+def plain_generation_config(config: Any, **settings: Any) -> Any:
+    """The model's token ids and those settings, without what bart-base brings for summaries, such as four beams."""
+    ids = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
+    return GenerationConfig(**{name: getattr(config, name, None) for name in ids}, **settings)
 
 
 class KeyphraseGenerator(SavedModel):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import logging
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,6 @@ from transformers import (
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
     DataCollatorForSeq2Seq,
-    GenerationConfig,
     Seq2SeqTrainer,
     Seq2SeqTrainingArguments,
     TrainerCallback,
@@ -23,6 +24,7 @@ from transformers import (
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.forms import SEP
+from keyphrasekit.generation.modeling import plain_generation_config
 from keyphrasekit.generation.recipe import Recipe, Stage, Training
 from keyphrasekit.generation.training_data import EpochSampler, encode_splits, load_stage_data, stage_digest
 from keyphrasekit.hub.checkpoints import check_plan, write_json
@@ -30,6 +32,7 @@ from keyphrasekit.hub.files import fetch
 from keyphrasekit.text.protocol import DIGIT
 
 logger = logging.getLogger(__name__)
+OnSave = Callable[[str, int, Path], None]  # is told each checkpoint's stage, step and folder
 
 
 class _Trainer(Seq2SeqTrainer):
@@ -47,7 +50,17 @@ class _StopAt(TrainerCallback):
             control.should_evaluate = control.should_save = control.should_training_stop = True
 
 
-def train_stages(recipe: Recipe) -> tuple[Path, list[dict[str, Any]]]:
+class _OnSave(TrainerCallback):
+    def __init__(self, call: Callable[[int, Path], None]) -> None:
+        self._call = call
+
+    def on_save(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        if state.is_world_process_zero:
+            with torch.random.fork_rng():  # or whatever it draws would change the rest of the run
+                self._call(state.global_step, Path(args.output_dir) / f"checkpoint-{state.global_step}")
+
+
+def train_stages(recipe: Recipe, on_save: OnSave | None = None) -> tuple[Path, list[dict[str, Any]]]:
     """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
     settings = recipe.model_dump(include=set(Training.model_fields))
     plans: dict[str, tuple[Any, dict[str, Any]]] = {}
@@ -67,7 +80,7 @@ def train_stages(recipe: Recipe) -> tuple[Path, list[dict[str, Any]]]:
         folder = recipe.checkpoint_folder / name
         if not (folder / "report.json").is_file():
             write_json(folder / "plan.json", plan)
-            write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best)})
+            write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best, on_save)})
         reports.append(json.loads((folder / "report.json").read_text(encoding="utf-8")))
         best = folder / "best"
     assert best is not None
@@ -89,9 +102,7 @@ def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
         config.update(dict.fromkeys(["dropout", "attention_dropout", "activation_dropout"], recipe.dropout))
     model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(source)
-    # bart-base brings summarisation's settings, such as no repeated trigrams.
-    ids = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
-    model.generation_config = GenerationConfig(**{name: getattr(config, name) for name in ids})
+    model.generation_config = plain_generation_config(config)
     if recipe.lora:
         return _with_adapter(model, recipe, start), tokenizer
     if recipe.form == "paper" and start is None:  # an adapter cannot learn new rows, so there they stay in pieces
@@ -114,7 +125,7 @@ def _with_adapter(model: Any, recipe: Training, start: Path | None) -> Any:
     return get_peft_model(model, config)
 
 
-def _train(recipe: Recipe, name: str, data: Any, start: Path | None) -> dict[str, Any]:
+def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: OnSave | None) -> dict[str, Any]:
     stage, folder = recipe.stages[name], recipe.checkpoint_folder / name
     set_seed(recipe.seed)
     model, tokenizer = load_trainable(recipe, start)
@@ -128,6 +139,8 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None) -> dict[str
         processing_class=tokenizer,
         callbacks=[_StopAt(stage.stop_step)] if stage.stop_step else None,
     )
+    if on_save:
+        trainer.add_callback(_OnSave(partial(on_save, name)))
     checkpoint = _last_whole_checkpoint(folder)
     logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
     trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)

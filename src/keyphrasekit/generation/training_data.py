@@ -20,7 +20,7 @@ from keyphrasekit.generation.recipe import Stage, Training
 def load_stage_data(stage: Stage, form: str) -> datasets.DatasetDict:
     """The stage's train and validation rows, from a folder or a Hub id."""
     for entry in read_manifest(Path(stage.dataset))["sets"].values():
-        if stage.config in entry["configs"] and entry["settings"]["form"] != form:
+        if stage.config in entry["configs"] and entry["settings"].get("form", form) != form:
             raise InputError(f"{stage.dataset} is in the {entry['settings']['form']} form, but the recipe says {form}")
     try:
         data = datasets.load_dataset(stage.dataset, stage.config)

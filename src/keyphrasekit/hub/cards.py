@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+PLACEHOLDER = "FOLDER_OR_ID"  # a push writes the repository's name in its place
+
+
+class Result(NamedTuple):
+    """A score for the `model-index`, as a fraction."""
+
+    data: str
+    metric: str
+    value: float
+    signature: str
 
 
 def escape(value: object) -> str:
@@ -17,6 +28,51 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     """A table with every cell escaped."""
     lines = ["| " + " | ".join(map(escape, row)) + " |" for row in (header, *rows)]
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def usage(task: str) -> str:
+    """What to install, and how to call a model."""
+    return f"""Install the package in a clone of the keyphrasekit repository. It is not on PyPI.
+
+```sh
+pip install torch==2.13.0 .
+```
+
+```python
+from keyphrasekit import pipeline
+
+find = pipeline("{task}", model="{PLACEHOLDER}")
+find({{"title": "...", "text": "..."}})
+```"""
+
+
+def recipe_section(keys: Mapping[str, Any]) -> str:
+    """A recipe as a block that nothing in it can close."""
+    import yaml
+
+    text = yaml.safe_dump(dict(keys), sort_keys=False, default_flow_style=None, width=116)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"## Recipe\n\n{fence}yaml\n{text}{fence}"
+
+
+def model_metadata(task: str, bases: Sequence[str], licence: str | None, results: Iterable[Result]) -> dict[str, Any]:
+    """The header of a model's card."""
+    from huggingface_hub import EvalResult, ModelCardData
+
+    scores = [
+        EvalResult(task, data, data, "f1", round(100 * value, 2), metric_name=metric, metric_config=signature)
+        for data, metric, value, signature in results
+    ]
+    header = ModelCardData(
+        language=["en"],
+        license=licence,
+        library_name="keyphrasekit",
+        tags=[task, "keyphrasekit"],
+        base_model=list(bases) or None,
+        model_name=task,
+        eval_results=scores,
+    )
+    return dict(header.to_dict())
 
 
 def card(metadata: Mapping[str, Any], sections: Iterable[str]) -> str:

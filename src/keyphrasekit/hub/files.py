@@ -9,14 +9,22 @@ from typing import Any
 
 from keyphrasekit.errors import InputError, first_line
 
-_SMALL_FILES = (".json", ".txt", ".model", "README.md")
-_OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
+BUNDLED = ("models", "metrics/keyphrase_metrics", "training/recipes", "spaces")
+CHECKPOINTS = "checkpoints/"  # where a repository keeps weights in training
+_SMALL_FILES = (".json", ".txt", ".model", "README.md", "report.html")
+_NOT_NEEDED = ("onnx/", "openvino/", "coreml/", CHECKPOINTS)
 
 
 def bundled(name: str) -> Path:
     """A file or folder from the repository's top level. A wheel carries those that are needed in `_bundled`."""
     package = Path(__file__).resolve().parents[1]
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
+
+
+def visible_files(folder: Path) -> list[str]:
+    """The files at any depth that are not hidden, by their sorted names within the folder."""
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts))
 
 
 def cache_folder() -> Path:
@@ -78,14 +86,14 @@ def _download(name: str, revision: str | None, hub: dict[str, Any]) -> Path:
     from huggingface_hub import HfApi
 
     api = HfApi(token=hub.get("token"))
-    files = [file for file in api.list_repo_files(name, revision=revision) if not file.startswith(_OTHER_RUNTIMES)]
+    files = [file for file in api.list_repo_files(name, revision=revision) if not file.startswith(_NOT_NEEDED)]
     small = [file for file in files if file.endswith(_SMALL_FILES)]
     weights = [file for file in files if file.endswith(".safetensors")]
     weights = weights or [file for file in files if Path(file).match("pytorch_model*.bin")]
     where: dict[str, Any] = {"revision": revision, "cache_dir": hub.get("cache_dir")}
     size = sum(api.hf_hub_download(name, file, dry_run=True, **where).file_size or 0 for file in weights)
     print(f"Downloading {name} ({size / 1e6:,.0f} MB). Later runs work offline.", file=sys.stderr)
-    api.snapshot_download(name, allow_patterns=small, **where)
-    return Path(
-        api.snapshot_download(name, allow_patterns=small + weights, **where)
-    )  # last, so that they mark it whole
+    # The config comes last, so that it marks the folder as whole. Another program may have cached it, though.
+    for part in (small, weights):
+        api.snapshot_download(name, allow_patterns=[file for file in part if file != "config.json"], **where)
+    return Path(api.snapshot_download(name, allow_patterns=small + weights, **where))

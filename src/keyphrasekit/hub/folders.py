@@ -12,7 +12,7 @@ from typing import Any, Self
 import torch
 
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.files import fetch, visible_files
 
 
 class SavedModel:
@@ -53,11 +53,9 @@ def usable_device(device: Any) -> torch.device:
 
 def copy_files(source: Path, target: Path) -> None:
     """Copy a folder's files, without hidden ones, and without the links and permissions of a cache."""
-    for path in list(source.rglob("*")):
-        relative = path.relative_to(source)
-        if path.is_file() and not any(part.startswith(".") for part in relative.parts):
-            (target / relative).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target / relative)
+    for name in visible_files(source):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
 
 
 @contextmanager

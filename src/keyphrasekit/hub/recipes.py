@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.hub.publishing import Destination
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
@@ -27,6 +28,7 @@ class Card(Section):
 
     data: str = "Not stated."
     terms: str = "Not stated. The terms of the base model and of the training data apply."
+    license: Annotated[str, Field(pattern=r"^[a-z0-9.-]+$")] | None = None
 
 
 class Run(Section):
@@ -35,6 +37,18 @@ class Run(Section):
     output: str
     checkpoints: str | None = None
     card: Card = Card()
+    push_to_hub: str | None = None
+    private: bool = True
+
+    @property
+    def destination(self) -> Destination | None:
+        """Where checkpoints and the finished model are published, if anywhere."""
+        return None if self.push_to_hub is None else Destination(self.push_to_hub, self.private)
+
+    def shareable(self) -> dict[str, Any]:
+        """The keys that say how the model was made. A path is cut down to its last name, since it is private."""
+        keys: dict[str, Any] = _without_paths(self.model_dump(exclude=set(Run.model_fields), exclude_none=True))
+        return keys
 
     @property
     def checkpoint_folder(self) -> Path:
@@ -69,6 +83,14 @@ def check_recipe(kind: type[Kind], data: dict[str, Any], path: str | Path) -> Ki
         problem = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")  # a typo also leaves a key missing
         reason = "not a recipe key" if problem["type"] == "extra_forbidden" else problem["msg"]
         raise InputError(f"{path}: {'.'.join(map(str, problem['loc']))}: {reason}") from None
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_paths(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
+    return Path(value).name if isinstance(value, str) and (Path(value).is_absolute() or Path(value).exists()) else value
 
 
 def _parse(text: str | bytes, place: str) -> Any:

@@ -50,6 +50,14 @@ class KeyphrasePipeline(Pipeline):
         """Write a folder that `pipeline(task, model=folder)` opens."""
         self.model.save_pretrained(save_directory)
 
+    def push_to_hub(
+        self, repo_id: str, *, private: bool | None = None, token: str | None = None, commit_message: str | None = None
+    ) -> str:
+        """Publish the model, in private unless told otherwise, and give its address."""
+        from keyphrasekit.hub.publishing import Destination
+
+        return Destination(repo_id, private, token).push(self.model.folder, commit_message)
+
     def forward(self, model_inputs: dict[str, Any]) -> Any:
         """Our models see to devices themselves, so transformers' tensor handling is left out."""
         return self._forward(model_inputs)

@@ -120,7 +120,8 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
         order, scores = tally.vote(weights, rule.half_rank)
         ranked = zip((tally.phrases[n] for n in order), scores[order].tolist(), strict=True)
         candidates = [Keyphrase(keyphrase=p, score=score, present=True, spans=doc.spans[p]) for p, score in ranked]
-        selected = options.apply(doc.analysis, candidates, rule.cut)
+        cut = min(rule.cut, scores.max(initial=0) or rule.cut)  # however split the vote, its winner stays
+        selected = options.apply(doc.analysis, candidates, float(cut))
         if not options.explain:
             return selected
         key, votes = doc.analysis.product.key, (weights[:, None] * tally.rank_scores(rule.half_rank)).T.tolist()

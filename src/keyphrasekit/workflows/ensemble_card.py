@@ -7,15 +7,10 @@ from typing import Any, NamedTuple
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.ensemble.evaluation import SIGNATURE
-from keyphrasekit.hub.cards import card, escape, table
+from keyphrasekit.hub.cards import Result, card, escape, model_metadata, recipe_section, table, usage
 from keyphrasekit.workflows.ensemble_report import Findings, verdicts
 
-_USAGE = """```python
-from keyphrasekit import pipeline
-
-extract = pipeline("keyphrase-extraction", model="FOLDER_OR_ID")
-extract({"title": "...", "text": "..."})
-```"""
+_TASK = "keyphrase-extraction"
 _REFITTED = " The topics, diagnosis and vote were then fitted again, on other documents."
 
 
@@ -24,6 +19,7 @@ class Credits(NamedTuple):
 
     data: str
     terms: str
+    license: str | None = None
 
     @classmethod
     def inherited(cls, credits: Mapping[str, str]) -> Credits:
@@ -31,13 +27,12 @@ class Credits(NamedTuple):
         return cls(credits["data"].removesuffix(_REFITTED) + _REFITTED, credits["terms"])
 
 
-def ensemble_card(findings: Findings) -> str:
+def ensemble_card(findings: Findings, recipe: Mapping[str, Any], licence: str | None) -> str:
     """The README of a saved ensemble."""
     config, evaluation, sizes = findings.config, findings.evaluation, findings.sizes
-    metadata: dict[str, Any] = {"language": ["en"], "tags": ["keyphrase-extraction", "keyphrasekit"]}
-    if published := [base["name"] for base in config.base_models.values() if base["revision"]]:
-        metadata["base_model"] = published
     groups = list(evaluation.sizes)
+    published = [str(base["name"]) for base in config.base_models.values() if base["revision"]]
+    index = [Result(group, "all_f1@5", float(evaluation.means("adaptive", group)[2]), SIGNATURE) for group in groups]
     scores = [
         (name, *(f"{100 * evaluation.means(name, group)[2]:.1f}" for group in (*groups, None)))
         for name in (*STRATEGIES, evaluation.best_learner)
@@ -46,13 +41,13 @@ def ensemble_card(findings: Findings) -> str:
         "# Keyphrase ensemble",
         f"{len(config.members)} extractors vote on the phrases of an English text, with weights that follow from its "
         "topics (AEKE; Jin et al., 2023). It runs with the keyphrasekit package.",
-        _USAGE,
+        usage(_TASK),
         f"The learners are {escape(', '.join(member.name for member in config.members))}. The heads are trained on "
         f"{escape(', '.join(str(base['name']) for base in config.base_models.values()))}.",
         "## Data",
         escape(config.credits["data"]),
         f"The diagnosis took {sizes['diagnosis']:,} documents, and the vote was tuned on {sizes['tuning']:,} others. "
-        "The folder holds word counts, hashes and mean vectors of documents, and none of their text.",
+        "The folder holds word counts, each topic's words, and hashes and mean vectors of documents. It holds no text.",
         "## Terms",
         escape(config.credits["terms"]),
         "## Scores",
@@ -62,5 +57,6 @@ def ensemble_card(findings: Findings) -> str:
         f"Signature: `{SIGNATURE}`",
         "## Limits",
         "It finds only phrases that stand in the text. A score is the learners' weighted agreement, not a probability.",
+        recipe_section(recipe),
     ]
-    return card(metadata, sections)
+    return card(model_metadata(_TASK, published, licence, index), sections)

@@ -47,7 +47,9 @@ def trained_panel(recipe: EnsembleRecipe, device: Any = None) -> Panel:
     for name in recipe.unsupervised:
         check_choice("an entry of unsupervised", name, UNSUPERVISED)
     embedder = fetch(recipe.ensemble.embedder) if recipe.ensemble.embedder else None
-    folders = train_encoders(recipe, recipe.checkpoint_folder)
+    if recipe.destination:
+        recipe.destination.open_for_training()
+    folders = train_encoders(recipe, recipe.checkpoint_folder, recipe.destination)
     encoders = {name: Encoder(folder, device or PartialState().device) for name, folder in folders.items()}
     return Panel((own_learner(m, encoders) for m in own_members(recipe.unsupervised, encoders)), encoders, embedder)
 
@@ -64,4 +66,7 @@ def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict
     panel = trained_panel(recipe)
     if not PartialState().is_main_process:
         return None
-    return fit_and_save(panel, plan, output, Credits(recipe.card.data, recipe.card.terms))
+    results = fit_and_save(panel, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable())
+    if recipe.destination:
+        recipe.destination.push(output)
+    return results

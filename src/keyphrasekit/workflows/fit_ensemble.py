@@ -82,10 +82,11 @@ def fit_ensemble(
     if len(entries) < 2:
         raise InputError("an ensemble needs two learners or more")
     panel = Panel(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
-    return fit_and_save(panel, plan, Path(output), Credits.inherited(base.settings.credits))
+    shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "seed")}
+    return fit_and_save(panel, plan, Path(output), Credits.inherited(base.settings.credits), {"ensemble": shown})
 
 
-def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits) -> dict[str, Any]:
+def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recipe: Mapping[str, Any]) -> dict[str, Any]:
     """Diagnose and tune the panel, score it on held-out documents, and write the folder."""
     trained_on = [encoder.corpus for encoder in panel.encoders.values()]
     splits = split_files(
@@ -115,7 +116,7 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits) -> di
         rules=dict(fitted.weigher.rules),
         neighbours=plan.neighbours,
         min_hits=plan.min_hits,
-        credits=credits._asdict(),
+        credits={"data": credits.data, "terms": credits.terms},
         embedder=describe(plan.embedder) if plan.embedder else None,
     )
     findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
@@ -124,7 +125,9 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits) -> di
         for part in (topic_model, fitted.weigher.diagnosis):
             part.save(folder)
         config.write(folder)
-        (folder / "README.md").write_text(ensemble_card(findings), encoding="utf-8", errors="replace")
+        (folder / "README.md").write_text(
+            ensemble_card(findings, recipe, credits.license), encoding="utf-8", errors="replace"
+        )
         (folder / "report.html").write_text(ensemble_report(findings), encoding="utf-8", errors="replace")
     return {
         "f1@5": {name: float(evaluation.means(name)[2]) for name in evaluation.values},

@@ -74,7 +74,7 @@ def split_files(
         splits.diagnosis += shuffled
 
     sizes = splits.sizes
-    splits.notes = [f"Left out: {count:,} documents that {reason}." for reason, count in left_out.items() if count]
+    splits.notes = [f"Documents left out: {count:,} that {reason}." for reason, count in left_out.items() if count]
     if sum(sizes.values()) < _LEAST or not all(sizes.values()):
         raise InputError(
             f"too few documents to fit an ensemble: {sizes['diagnosis']} for the diagnosis, {sizes['tuning']} for "

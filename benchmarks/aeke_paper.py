@@ -1,0 +1,117 @@
+"""The experiments of Jin et al. (2023): their Tables 2 and 3, and their sweep of the number of topics, P.
+
+    python benchmarks/aeke_paper.py
+    python benchmarks/aeke_paper.py --openkp OpenKP/OpenKPDev.jsonl --recipe training/recipes/aeke-paper.yaml
+
+On Inspec, the default, the train split is for the diagnosis, the validation split for tuning, and the test split is
+scored. OpenKP's file is split 3:1 by each seed, as in the paper. The learners are the shipped fourteen, or a recipe's,
+whose heads are trained first if need be. A seed decides the topics, the logs' split and the diagnosers' training.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from keyphrasekit.ensemble.ballots import gather
+from keyphrasekit.ensemble.diagnosers import DIAGNOSERS
+from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+from keyphrasekit.ensemble.fitting import Fit, fit
+from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
+from keyphrasekit.ensemble.panel import Panel
+from keyphrasekit.errors import InputError
+from keyphrasekit.features.topics import TopicModel
+from keyphrasekit.hub.cards import table
+from keyphrasekit.hub.files import bundled
+from keyphrasekit.hub.recipes import check_recipe, read_recipe
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe, trained_panel
+from keyphrasekit.workflows.splits import split_files
+
+Run = tuple[Fit, Evaluation]
+
+
+def experiment(panel: Panel, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
+    """One fit, scored on the documents that it has not seen."""
+    splits = split_files(*files, [encoder.corpus for encoder in panel.encoders.values()], topics, seed)
+    topic_model = TopicModel.fit(map(Analysis, splits.diagnosis), topics, seed)
+    diagnosed, tuning, held_out = (
+        gather(panel, topic_model, documents, f"P = {topics}, seed {seed}")
+        for documents in (splits.diagnosis, *splits.tuning.values(), *splits.held_out.values())
+    )
+    fitted = fit(list(panel.entries), diagnosed, [tuning], seed=seed, diagnosers=diagnosers)
+    return fitted, evaluate(fitted.weigher, {"test": held_out})
+
+
+def spread(values: list[float], digits: int) -> str:
+    """The mean over seeds, and the standard deviation."""
+    deviation = f" ± {np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else ""
+    return f"{np.mean(values):.{digits}f}{deviation}"
+
+
+def show(title: str, header: list[str], rows: list[list[object]]) -> None:
+    print(f"{title}\n\n{table(header, rows)}\n", flush=True)
+
+
+def show_tables(runs: dict[int, Run]) -> None:
+    fits, evaluations = zip(*runs.values(), strict=True)
+    rows = [
+        [name, *(spread([100 * e.means(name)[n] for e in evaluations], 1) for n in range(3))]
+        for name in evaluations[0].values
+    ]
+    show(f"Table 2: learners and strategies ({SIGNATURE})", ["Name", "P@5", "R@5", "F1@5"], rows)
+    rows = [
+        [name, *(spread([f.qualities[name][n] or np.nan for f in fits], 3) for n in range(3))] for name in DIAGNOSERS
+    ]
+    show("Table 3: diagnosers", ["Diagnoser", "AUC", "Accuracy", "RMSE"], rows)
+    rows = []
+    for seed, (_, evaluation) in runs.items():
+        leads = (100 * np.array(evaluation.lead("adaptive", o)) for o in (evaluation.best_learner, "weighted"))
+        shown = ["{:+.1f} ({:+.1f} to {:+.1f})".format(*lead) for lead in leads]
+        rows.append([seed, f"{100 * evaluation.means('adaptive')[2]:.1f}", evaluation.best_learner, *shown])
+    show("Each seed", ["Seed", "Adaptive F1@5", "Best learner", "Lead over it", "Lead over weighted"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("--inspec", type=Path, help="a folder with train, validation and test.jsonl ($KEYPHRASEKIT_SHARED/data/inspec)")
+    add("--openkp", help="a labelled file in OpenKP's layout, instead of Inspec")
+    add("--recipe", nargs="+", metavar=("RECIPE", "key=value"), help="train and use this recipe's learners")
+    add("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    add("--topics", type=int, default=10, help="P in the tables")
+    add("--sweep", type=int, nargs="*", default=[5, 10, 15, 20, 25, 30], help="values of P, run with the first seed")
+    args = parser.parse_args()
+    if args.openkp:
+        files = [[args.openkp], [], []]
+    elif args.inspec or "KEYPHRASEKIT_SHARED" in os.environ:
+        folder = args.inspec or Path(os.environ["KEYPHRASEKIT_SHARED"]) / "data/inspec"
+        files = [[str(folder / f"{split}.jsonl")] for split in ("train", "validation", "test")]
+    else:
+        print("Skipped: give --inspec or --openkp, or set KEYPHRASEKIT_SHARED to the folder of corpora.")
+        return
+    if args.recipe:
+        path, *overrides = args.recipe
+        panel = trained_panel(check_recipe(EnsembleRecipe, read_recipe(path, overrides), path))
+    else:
+        panel = KeyphraseEnsemble(bundled("models/aeke")).panel()
+
+    runs = {seed: experiment(panel, files, args.topics, seed, list(DIAGNOSERS)) for seed in args.seeds}
+    show_tables(runs)
+    rows, seed = [], args.seeds[0]
+    for topics in args.sweep:
+        fitted, scored = runs[seed] if topics == args.topics else experiment(panel, files, topics, seed, ["NeuralCD"])
+        scores = (f"{100 * scored.means(name)[2]:.1f}" for name in ("adaptive", "paper"))
+        rows.append([topics, f"{fitted.qualities['NeuralCD'].auc or np.nan:.3f}", *scores])
+    show(f"The sweep of P, seed {seed}", ["P", "NeuralCD's AUC", "Adaptive F1@5", "Paper's F1@5"], rows)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,0 +1,172 @@
+"""The ensemble beside KeyBERT and YAKE: F1@5, speed and memory, in one run.
+
+    pip install ".[benchmarks]" && python benchmarks/extraction.py [quality|speed]
+
+It reads inspec, acm, stackexchange and kpcrowd in $KEYPHRASEKIT_SHARED/data. For each set, each peer gets the setting
+that does best on that set's validation documents, and the ensemble is as shipped. Run nothing else during `speed`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import fmean, median
+
+from keyphrasekit import pipeline, score
+from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.hub.cards import table
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+
+Method = Callable[[list[Document]], list[list[str]]]
+SETS = ("inspec", "acm", "stackexchange", "kpcrowd")
+GB_PER_UNIT = (1 if sys.platform == "darwin" else 1024) / 1e9  # of ru_maxrss
+
+
+def whole(document: Document) -> str:
+    return ". ".join(filter(None, [document.title, document.text]))
+
+
+@cache
+def noun_phrases(text: str) -> list[str]:
+    """Our graph learners' candidates, in lower case."""
+    from keyphrasekit.extraction.context import Context
+
+    doc = Context(Analysis(Document(text)), {}, None)
+    return [" ".join(word.text for word in doc.words[slice(*found[0])]).lower() for found in doc.nouns.values()]
+
+
+@cache
+def keybert_model() -> object:
+    from keybert import KeyBERT
+
+    return KeyBERT("sentence-transformers/all-MiniLM-L6-v2")
+
+
+def keybert(documents: list[Document], words: int | None, **options: object) -> list[list[str]]:
+    """With n-grams of up to that many `words`, or else with noun phrases."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    candidates = (
+        {"keyphrase_ngram_range": (1, words)} if words else {"vectorizer": CountVectorizer(analyzer=noun_phrases)}
+    )
+    found = keybert_model().extract_keywords(list(map(whole, documents)), top_n=5, **candidates, **options)
+    return [[phrase for phrase, _ in pairs] for pairs in found]
+
+
+def yake(documents: list[Document], words: int, dedup: float, nouns: bool) -> list[list[str]]:
+    """With `nouns`, its ranking is filtered to noun phrases."""
+    from yake import KeywordExtractor
+
+    extractor = KeywordExtractor(lan="en", n=words, dedup_lim=dedup, top=10_000 if nouns else 5)
+    return [
+        [phrase for phrase, _ in extractor.extract_keywords(text) if not nouns or phrase.lower() in noun_phrases(text)]
+        for text in map(whole, documents)
+    ]
+
+
+PEERS: dict[str, dict[str, Method]] = {
+    "KeyBERT": {
+        "single words": partial(keybert, words=1),
+        "1- and 2-grams": partial(keybert, words=2),
+        "1- to 3-grams": partial(keybert, words=3),
+        "noun phrases": partial(keybert, words=None),
+        "noun phrases, MMR 0.2": partial(keybert, words=None, use_mmr=True, diversity=0.2),
+        "single words, MMR 0.2": partial(keybert, words=1, use_mmr=True, diversity=0.2),
+    },
+    "YAKE": {
+        **{f"n={n}, dedup {d}": partial(yake, words=n, dedup=d, nouns=False) for n in (1, 2, 3) for d in (0.9, 0.7)},
+        **{f"n={n}, noun phrases": partial(yake, words=n, dedup=1, nouns=True) for n in (1, 2, 3, 4)},
+    },
+}
+
+
+def f1(predictions: Iterable[list], documents: list[Document]) -> float:
+    return 100 * score(list(predictions), [d.keyphrases for d in documents], k=[5], protocol="pke")["all_f1@5"]
+
+
+def read(path: Path, limit: int | None = None) -> list[Document]:
+    return list(itertools.islice(read_documents([path], labelled=True), limit))
+
+
+def quality(data: Path, tuning_size: int) -> None:
+    """The peers, and then the ensemble's strategies and its best learner, with the sets weighing the same."""
+    from keyphrasekit.ensemble.ballots import gather
+    from keyphrasekit.ensemble.diagnosis import STRATEGIES
+    from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+    from keyphrasekit.workflows.ensemble_report import verdicts
+
+    tests, rows = {name: read(data / name / "test.jsonl") for name in SETS}, []
+    for peer, settings in PEERS.items():
+        cells = []
+        for name, test in tests.items():
+            files = (data / name / f"{split}.jsonl" for split in ("validation", "train"))
+            tuning = read(next(filter(Path.is_file, files)), tuning_size)
+            best = max(settings, key=lambda setting: f1(settings[setting](tuning), tuning))
+            cells.append(f"{f1(settings[best](test), test):.1f} ({best})")
+        rows.append([peer, *cells])
+    model = pipeline("keyphrase-extraction", device="cpu").model
+    panel = model.panel()
+    scored = evaluate(model.weigher, {name: gather(panel, model.topic_model, t, name) for name, t in tests.items()})
+    served = Evaluation({name: {s: groups[s] for s in SETS[1:]} for name, groups in scored.values.items()})
+    for name in (*STRATEGIES, served.best_learner):
+        rows.append([name, *(f"{100 * scored.means(name, group)[2]:.1f}" for group in SETS)])
+    print(table(["F1@5", *SETS], rows), SIGNATURE, f"Over {', '.join(SETS[1:])}:", *verdicts(served), sep="\n\n")
+
+
+def timed(name: str, documents: list[Document]) -> tuple[float, float]:
+    """Documents a second after a warm-up on others, and the process's peak memory in GB."""
+    methods = {
+        "KeyBERT, all at once": partial(keybert, words=1),
+        "KeyBERT, one by one": lambda batch: [keybert_model().extract_keywords(whole(d)) for d in batch],
+        "YAKE": partial(yake, words=3, dedup=0.9, nouns=False),
+    }
+    method = methods.get(name) or partial(pipeline("keyphrase-extraction", device="cpu"), top_k=5)
+    method(documents[:10])
+    start = time.perf_counter()
+    rate = len(method(documents[10:])) / (time.perf_counter() - start)
+    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * GB_PER_UNIT
+
+
+def speed(data: Path, size: int, rounds: int = 3) -> None:
+    """Each method with its defaults, in new processes that take turns."""
+    documents = read(data / "acm/validation.jsonl", size + 10)
+    results = {name: [] for name in ("keyphrasekit", "KeyBERT, all at once", "KeyBERT, one by one", "YAKE")}
+    for _, name in itertools.product(range(rounds), results):
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            results[name].append(pool.submit(timed, name, documents).result())
+    rates = {name: median(rate for rate, _ in runs) for name, runs in results.items()}
+    rows = [
+        [name, f"{rate:.1f}", f"{rates['keyphrasekit'] / rate:.2f}", f"{fmean(gb for _, gb in results[name]):.2f}"]
+        for name, rate in rates.items()
+    ]
+    print(table([f"{size} acm abstracts", "Documents a second", "Ours over it", "Peak GB"], rows))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", nargs="?", choices=["quality", "speed"], help="both by default")
+    parser.add_argument("--timed", type=int, default=200, help="documents to time")
+    parser.add_argument("--tuning", type=int, default=100, help="documents of each set that choose a peer's setting")
+    args = parser.parse_args()
+    if "KEYPHRASEKIT_SHARED" not in os.environ:
+        print("Skipped: set KEYPHRASEKIT_SHARED to the folder of corpora.")
+        return
+    data = Path(os.environ["KEYPHRASEKIT_SHARED"]) / "data"
+    if args.part != "quality":
+        speed(data, args.timed)  # first, while this process is small, since a child inherits its parent's peak
+    if args.part != "speed":
+        quality(data, args.tuning)
+
+
+if __name__ == "__main__":
+    main()

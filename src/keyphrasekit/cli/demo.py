@@ -1,0 +1,29 @@
+"""Start the Gradio demo with the shipped models."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import socket
+
+from keyphrasekit.cli import arguments
+from keyphrasekit.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The command's flags."""
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (%(default)s)")
+    parser.add_argument("--port", type=arguments.positive, metavar="N", help="the first free one from 7860")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Serve until Ctrl-C."""
+    try:  # before the models load
+        family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
+        socket.create_server((args.host.strip("[]"), args.port or 0), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
+    os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
+    from keyphrasekit.demo.app import launch
+
+    launch(args.host, args.port)

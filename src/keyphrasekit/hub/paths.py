@@ -1,0 +1,37 @@
+"""Files that are named by `hf://` paths, brought to the Hub's cache."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from keyphrasekit.corpora.layouts import partner_names
+from keyphrasekit.errors import InputError, first_line
+
+
+def local_paths(sources: Iterable[str]) -> list[str]:
+    """The sources, with each `hf://datasets/OWNER/NAME[@REVISION]/FILE` downloaded. `FILE` may hold `*`."""
+    return [path for source in sources for path in (_download(source) if source.startswith("hf://") else [source])]
+
+
+def _download(source: str) -> list[str]:
+    from huggingface_hub import HfFileSystem, hf_hub_download
+
+    hub = HfFileSystem(skip_instance_cache=True)
+
+    def download(name: str) -> str:
+        where: Any = hub.resolve_path(name)
+        return str(
+            hf_hub_download(where.repo_id, where.path_in_repo, repo_type=where.repo_type, revision=where.revision)
+        )
+
+    try:
+        names = [name for name in sorted(hub.glob(source)) if hub.isfile(name)]
+        for labels in (other for name in names for other in partner_names(name) if hub.isfile(other)):
+            download(labels)
+        paths = list(map(download, names))
+    except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
+        raise InputError(f"cannot download {source}: {first_line(error)}") from error
+    if not paths:
+        raise InputError(f"{source}: no such file on the Hub; write hf://datasets/OWNER/NAME/FILE")
+    return paths
