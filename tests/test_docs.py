@@ -1,9 +1,11 @@
 import re
 
 import pytest
+import yaml
 
 from helpers import ROOT
 from keyphrasekit.generation.recipe import load_recipe
+from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -19,10 +21,12 @@ def test_the_examples_run(page):
         exec(compile(code, page.name, "exec"), {})
 
 
-def test_the_example_recipe_is_valid(tmp_path):
+def test_the_example_recipes_are_valid(tmp_path):
     [recipe] = blocks(ROOT / "docs/training.md", "yaml")
     (tmp_path / "recipe.yaml").write_text(recipe)
     assert list(load_recipe(tmp_path / "recipe.yaml").stages) == ["tpg", "lrft"]
+    [recipe] = blocks(ROOT / "docs/ensembles.md", "yaml")
+    assert list(EnsembleRecipe(**yaml.safe_load(recipe)).encoders) == ["minilm"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

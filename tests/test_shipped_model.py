@@ -1,4 +1,4 @@
-"""The shipped model on the kinds of text that users bring."""
+"""The shipped models on the kinds of text that users bring."""
 
 import unicodedata
 
@@ -9,6 +9,11 @@ from keyphrasekit import pipeline
 from keyphrasekit.text.keys import product_key
 
 pytestmark = pytest.mark.shipped
+
+
+@pytest.fixture(params=["shipped", "extractor"])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 def keys(result):
@@ -35,6 +40,29 @@ def test_an_abstract_gets_good_present_and_absent_phrases(shipped):
     assert 3 <= len(result) < len(shipped(ABSTRACT, min_score=0))
 
 
+def test_the_ensemble_finds_an_abstracts_and_a_questions_subjects(extractor):
+    from keyphrasekit.demo.examples import QUESTION
+
+    result = extractor(ABSTRACT)
+    check(ABSTRACT, result)
+    assert {"Graph Neural Networks", "Traffic Forecasting"} <= set(phrases(result))
+    assert len(result) < len(extractor(ABSTRACT, min_score=0))
+    assert {"sourdough", "bread"} & set(phrases(extractor({"title": QUESTION[0], "text": QUESTION[1]}, top_k=3)))
+
+
+@pytest.mark.parametrize("strategy", ["adaptive", "average"])
+def test_extracted_phrases_join_nothing_across_a_word_and_merge_only_variants(extractor, strategy):
+    text = (
+        "The board was urged to raise rates. The policy and the police use HTTP and HTTPS on Windows 10 and "
+        "Windows 11. A neural network beats the Neural Networks."
+    )
+    result = extractor(text, min_score=0, strategy=strategy)
+    check(text, result)
+    assert {"policy", "police", "HTTP", "HTTPS", "Windows 10", "Windows 11"} <= set(phrases(result))
+    assert not [p for p in phrases(result) if "urged raise" in p or p.lower().startswith(("the ", "a ", "to "))]
+    assert [len(p["spans"]) for p in result if p["keyphrase"].lower().startswith("neural network")][:1] == [2]
+
+
 def test_the_reference_back_end_finds_the_same_best_phrases(shipped):
     options = {"num_beams": 4, "top_k": 2, "kind": "present"}
     reference = pipeline("keyphrase-generation", backend="transformers")
@@ -47,8 +75,8 @@ def test_transformers_finds_the_default_model(shipped):
     assert transformers.pipeline("keyphrase-generation", device="cpu")(ABSTRACT) == shipped(ABSTRACT)
 
 
-def test_texts_with_little_or_nothing_in_them(shipped):
-    *empty, word = shipped(["", "   ", "the of and", "!!!", "<p></p>", "[No abstract available]", "Databases"])
+def test_texts_with_little_or_nothing_in_them(either):
+    *empty, word = either(["", "   ", "the of and", "!!!", "<p></p>", "[No abstract available]", "Databases"])
     assert empty == [[]] * 6
     assert "Databases" in phrases(word)
 
@@ -65,41 +93,41 @@ def test_texts_with_little_or_nothing_in_them(shipped):
     ],
 )
 @pytest.mark.parametrize("normal_form", ["NFC", "NFD"])
-def test_terms_come_back_as_they_are_spelled(shipped, text, expected, normal_form):
+def test_terms_come_back_as_they_are_spelled(either, text, expected, normal_form):
     text = unicodedata.normalize(normal_form, text)
-    result = shipped(text, min_score=0)
+    result = either(text, min_score=0)
     check(text, result)
     assert set(unicodedata.normalize(normal_form, expected).split("|")) <= set(phrases(result))
 
 
-def test_markup_and_boilerplate_are_never_keyphrases(shipped):
+def test_markup_and_boilerplate_are_never_keyphrases(either):
     text = (
         "BACKGROUND: We measure gene\nexpression <i>in vivo</i> &amp; fit $\\alpha x^2$ (https://example.org/code). "
         "RESULTS: Gene\nexpression falls with age. © 2021 Elsevier Ltd. All rights reserved."
     )
-    result = shipped(text, min_score=0)
+    result = either(text, min_score=0)
     check(text, result)
     assert "gene expression" in phrases(result)
     banned = {"background", "amp", "alpha", "example", "elsevier", "right", "result"}
     assert not banned & {word for key in keys(result) for word in key}
 
 
-def test_the_end_of_a_long_document_counts(shipped):
+def test_the_end_of_a_long_document_counts(either):
     ending = "Quantum error correction protects qubits. We give a decoder for quantum error correction. " * 6
     text = (ABSTRACT["text"] + " ") * 30 + ending
-    result = shipped(text)
+    result = either(text)
     check(text, result)
     assert product_key("quantum error correction") in keys(result)
 
 
-def test_other_languages_get_one_warning_and_no_invented_phrases(shipped):
+def test_other_languages_get_one_warning_and_no_invented_phrases(either):
     texts = [
         "我们提出了一种基于神经网络的文本检索方法。",
         "Мы предлагаем новый метод поиска документов.",
         "Wir stellen ein neues Verfahren für die Suche in großen Datenbanken vor.",
     ]
     with pytest.warns(UserWarning, match="English") as caught:
-        results = shipped(texts, min_score=0)
+        results = either(texts, min_score=0)
     assert len(caught) == 1
     assert all(keyphrase["present"] for result in results for keyphrase in result)
 
@@ -112,7 +140,8 @@ def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipp
     sizes = [path.stat().st_size for path in (ROOT / "models").rglob("*")]
     assert max(sizes) < 50e6
     assert sum(sizes) < 90e6
-    tensors = load_file(ROOT / "models/generator/adapter_model.safetensors").values()
+    files = ("generator/adapter_model.safetensors", "aeke/encoders/minilm/model.safetensors")
+    tensors = [tensor for file in files for tensor in load_file(ROOT / "models" / file).values()]
     assert {str(tensor.dtype) for tensor in tensors} == {"torch.float16"}
     recipe, settings = load_recipe(ROOT / "training/recipes/cpu.yaml"), shipped.model.settings
     assert settings.base_models["generator"] == {"name": recipe.base_model, "revision": recipe.base_revision}

@@ -4,7 +4,7 @@ output: runs/aeke
 checkpoints: runs/aeke-cpu
 
 data:
-  abstracts: {files: [runs/corpus/heads-abstracts.jsonl], max_documents: 8000}
+  abstracts: {files: [runs/corpus/heads-abstracts.jsonl]}
   questions: {files: [runs/corpus/heads-questions.jsonl], repeat: 2}
   news: {files: [runs/corpus/heads-news.jsonl], repeat: 2}
 
@@ -28,7 +28,7 @@ ensemble:
 card:
   license: apache-2.0
   data: >-
-    The heads learned from 8,000 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
+    The heads learned from 14,785 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021) and
     KP20k (Meng et al., 2017); 1,200 Stack Exchange questions, tagged by their askers (Wang et al., 2019); and 205 news
     stories, labelled by crowd workers (Marujo et al., 2012). Other documents from those sources served for the diagnosis.
     No split of Inspec, Krapivin, NUS or SemEval was used.

@@ -12,6 +12,8 @@ from scipy.special import softmax
 
 from keyphrasekit.ensemble.diagnosis import Vector
 
+_NEGLIGIBLE = 0.005  # of the highest weight
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -22,9 +24,10 @@ class Rule:
     cut: float = 0.0
 
     def weights(self, merits: Vector) -> Vector:
-        """Weights that sum to 1."""
+        """Weights that sum to 1. One that is next to nothing is nothing, so that its learner need not run."""
         weights: Vector = softmax(merits / self.temperature)
-        return weights
+        weights[weights < _NEGLIGIBLE * weights.max()] = 0
+        return np.asarray(weights / weights.sum())
 
 
 class Tally:

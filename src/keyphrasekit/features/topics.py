@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,9 +20,9 @@ from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.protocol import protocol_key
 
 _MAX_TERMS = 10_000
+_WORD = re.compile(r"(?!DIGIT$)[^\W\d_][\w+#-]{2,}")  # not "n't", nor what tokenised corpora write for a number
 _SHOWN_WORDS = 10
-_UPDATES = 60  # of the topics, at least; a small corpus needs more passes for that
-_CHUNK = 256
+_MAX_WORDS = 200  # of one document in a fit, or a few long ones would take most topics
 
 
 class TopicModel:
@@ -43,7 +44,7 @@ class TopicModel:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         texts = []
         for analysis in documents:
-            pairs = _terms(analysis)
+            pairs = _terms(analysis)[:_MAX_WORDS]
             texts.append([term for term, _ in pairs])
             for term, word in pairs:
                 spellings[term][word] += 1
@@ -51,9 +52,10 @@ class TopicModel:
         dictionary.filter_extremes(no_below=3, no_above=0.5, keep_n=_MAX_TERMS)
         if not dictionary:
             raise InputError("no topics can be found: no word is in three or more documents and in at most half")
-        passes = min(20, max(5, _UPDATES * _CHUNK // len(texts)))
         corpus = [dictionary.doc2bow(text) for text in texts]
-        lda = LdaModel(corpus, topics, dictionary, chunksize=_CHUNK, passes=passes, random_state=seed, eval_every=None)
+        # One update for each whole pass. Updates by chunk leave most documents of a small corpus in a few topics.
+        schedule = {"update_every": 0, "passes": 25, "iterations": 25, "eval_every": None}
+        lda = LdaModel(corpus, topics, dictionary, eta=0.1, random_state=seed, **schedule)
         matrix, terms = lda.state.get_lambda().astype(np.float32), [dictionary[n] for n in range(len(dictionary))]
         shares = matrix / matrix.sum(1, keepdims=True)
         telling = np.argsort(-shares * np.log(shares / shares.mean(0)), axis=1)[:, :_SHOWN_WORDS]
@@ -99,5 +101,5 @@ class TopicModel:
 
 def _terms(analysis: Analysis) -> list[tuple[str, str]]:
     """Each content word's stem and spelling."""
-    words = (word for word in analysis.words if len(word) > 2 and word[0].isalpha() and not is_function_word(word))
+    words = (word for word in analysis.words if _WORD.fullmatch(word) and not is_function_word(word))
     return [(" ".join(protocol_key(word)), word) for word in words]
