@@ -17,19 +17,17 @@ from pathlib import Path
 
 import numpy as np
 
-from keyphrasekit.ensemble.ballots import gather
 from keyphrasekit.ensemble.diagnosers import DIAGNOSERS
-from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
-from keyphrasekit.ensemble.fitting import Fit, fit
+from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation
+from keyphrasekit.ensemble.fitting import Fit
 from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
 from keyphrasekit.ensemble.panel import Panel
 from keyphrasekit.errors import InputError
-from keyphrasekit.features.topics import TopicModel
 from keyphrasekit.hub.cards import table
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.hub.recipes import check_recipe, read_recipe
-from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe, trained_panel
+from keyphrasekit.workflows.fit_ensemble import Plan, fit_splits
 from keyphrasekit.workflows.splits import split_files
 
 Run = tuple[Fit, Evaluation]
@@ -38,13 +36,7 @@ Run = tuple[Fit, Evaluation]
 def experiment(panel: Panel, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
     """One fit, scored on the documents that it has not seen."""
     splits = split_files(*files, [encoder.corpus for encoder in panel.encoders.values()], topics, seed)
-    topic_model = TopicModel.fit(map(Analysis, splits.diagnosis), topics, seed)
-    diagnosed, tuning, held_out = (
-        gather(panel, topic_model, documents, f"P = {topics}, seed {seed}")
-        for documents in (splits.diagnosis, *splits.tuning.values(), *splits.held_out.values())
-    )
-    fitted = fit(list(panel.entries), diagnosed, [tuning], seed=seed, diagnosers=diagnosers)
-    return fitted, evaluate(fitted.weigher, {"test": held_out})
+    return fit_splits(panel, splits, Plan(*files, topics=topics, seed=seed), diagnosers)[1:]
 
 
 def spread(values: list[float], digits: int) -> str:
@@ -84,7 +76,7 @@ def main() -> None:
     add("--recipe", nargs="+", metavar=("RECIPE", "key=value"), help="train and use this recipe's learners")
     add("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     add("--topics", type=int, default=10, help="P in the tables")
-    add("--sweep", type=int, nargs="*", default=[5, 10, 15, 20, 25, 30], help="values of P, run with the first seed")
+    add("--sweep", type=int, nargs="*", default=[5, 10, 15, 20, 25], help="values of P, run with the first seed")
     args = parser.parse_args()
     if args.openkp:
         files = [[args.openkp], [], []]

@@ -59,7 +59,7 @@ def keybert(documents: list[Document], words: int | None, **options: object) -> 
     candidates = (
         {"keyphrase_ngram_range": (1, words)} if words else {"vectorizer": CountVectorizer(analyzer=noun_phrases)}
     )
-    found = keybert_model().extract_keywords(list(map(whole, documents)), top_n=5, **candidates, **options)
+    found = keybert_model().extract_keywords(list(map(whole, documents)), **candidates, **options)
     return [[phrase for phrase, _ in pairs] for pairs in found]
 
 
@@ -67,19 +67,20 @@ def yake(documents: list[Document], words: int, dedup: float, nouns: bool) -> li
     """With `nouns`, its ranking is filtered to noun phrases."""
     from yake import KeywordExtractor
 
-    extractor = KeywordExtractor(lan="en", n=words, dedup_lim=dedup, top=10_000 if nouns else 5)
+    extractor = KeywordExtractor(lan="en", n=words, dedup_lim=dedup, top=10_000 if nouns else 10)
     return [
         [phrase for phrase, _ in extractor.extract_keywords(text) if not nouns or phrase.lower() in noun_phrases(text)]
         for text in map(whole, documents)
     ]
 
 
+# They give ten, so that variants of one phrase cost them no place among the five. MMR's order holds only for five.
 PEERS: dict[str, dict[str, Method]] = {
     "KeyBERT": {
-        "single words": partial(keybert, words=1),
-        "1- and 2-grams": partial(keybert, words=2),
-        "1- to 3-grams": partial(keybert, words=3),
-        "noun phrases": partial(keybert, words=None),
+        "single words": partial(keybert, words=1, top_n=10),
+        "1- and 2-grams": partial(keybert, words=2, top_n=10),
+        "1- to 3-grams": partial(keybert, words=3, top_n=10),
+        "noun phrases": partial(keybert, words=None, top_n=10),
         "noun phrases, MMR 0.2": partial(keybert, words=None, use_mmr=True, diversity=0.2),
         "single words, MMR 0.2": partial(keybert, words=1, use_mmr=True, diversity=0.2),
     },

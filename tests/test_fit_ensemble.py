@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from types import ModuleType
 
 import pytest
 
@@ -96,6 +97,20 @@ def test_a_function_is_cached_until_it_changes_and_runs_only_for_who_chose_it(
     assert pipeline(TASK, model="out", learners=["mine:after_about"])(ROWS[0])
 
 
+def test_a_function_without_a_file_is_never_taken_from_the_cache(tiny_extractor, monkeypatch):
+    from keyphrasekit.ensemble.ballots import gather
+    from keyphrasekit.ensemble.outside import open_learner
+    from keyphrasekit.ensemble.panel import Panel
+    from keyphrasekit.text.document import Document
+
+    monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
+    for word in ("moon", "star"):
+        exec(f"word = {word!r}\ndef find(text): return [word]", vars(notebook))
+        panel = Panel([open_learner("notebook:find")], tiny_extractor.model.encoders)
+        [ballot] = gather(panel, tiny_extractor.model.topic_model, [Document("The moon is no star.")], "")
+        assert ballot.tally.phrases == [word]
+
+
 def test_a_generator_is_saved_with_the_ensemble(run, command, corpus, tiny_model, tiny, tmp_path):
     shutil.copytree(tiny_model, tmp_path / "gone")
     assert run(*command("--learner", f"bart={tmp_path / 'gone'}", labelled=corpus))[0] == 0
@@ -119,9 +134,10 @@ def test_the_report_says_what_was_found_and_what_was_too_little(run, command, do
     ]
     for expected in (*notes, "garlic", "NeuralCD", "DINA", "RMSE", "95% interval", "&lt;script&gt;", *HEADS):
         assert expected in report
-    assert "<script" not in report + card.replace("\\<", "")
+    assert "<script" not in report + card
     for file in filter(lambda path: path.is_file(), (tmp_path / "out").rglob("*")):
         assert file.suffix in (".json", ".safetensors", ".md", ".html", ".txt")
+        assert file.stat().st_mode == (tmp_path / "b.jsonl").stat().st_mode
         assert str(tmp_path.parent).encode() not in file.read_bytes()
 
 
@@ -148,5 +164,6 @@ def test_a_mistake_is_named_and_leaves_nothing(run, command, mine, tmp_path, fla
 
 def test_too_few_documents_or_a_folder_in_use_are_refused(refused, command, tiny_ensemble, tmp_path):
     assert "too few documents" in refused(*command(labelled=write_jsonl(tmp_path / "few.jsonl", ROWS[:9])))
+    assert "cannot be written" in refused(*command("-o", tmp_path / "few.jsonl/x"))
     assert "--overwrite" in refused(*command("-o", tiny_ensemble))
     assert "other than an ensemble" in refused(*command("-o", tmp_path, "--overwrite"))

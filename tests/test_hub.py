@@ -145,6 +145,16 @@ def test_private_things_never_slip_into_a_public_repository(loopback):
     assert ("adapter_config.json" in repo.files, repo.files["notes.md"]) == (False, b"mine")
 
 
+def test_other_peoples_work_is_neither_replaced_nor_published(loopback, refused, tmp_path):
+    repo = loopback.repos["model", "me/bert"] = Repo(True, None, {"model.safetensors": b"theirs"})
+    assert "did not push" in loopback.command("push", SAMPLES / "generator-v1", "me/bert").stderr
+    assert repo.messages == []
+    for name in ("app.py", "requirements.txt"):
+        (tmp_path / name).write_text("# another project")
+    assert "is not a model" in refused("push", tmp_path, "me/app", "--dry-run")
+    assert "module scores.py" in refused("push", "metric", "me/scores", "--dry-run")
+
+
 def test_recipes_push_checkpoints_and_then_the_model(loopback, recipe_for, ensemble_recipe_for, tmp_path):
     steps = ["stages.lrft.max_steps=4", "stages.lrft.checkpoint_steps=2"]
     runs = [

@@ -32,6 +32,8 @@ LAYOUTS = {
                            "KeyPhrases": [["graph", "cut"], [], ["flow"], ["large"]]}},
     "midas": {"a.jsonl": {"paper_id": "1", "document": f"{TITLE} we cut -LRB- large -RRB- trees .".split(),
                           "extractive_keyphrases": LABELS[:1], "abstractive_keyphrases": LABELS[1:]}},
+    "openkp as text": {"a.jsonl": {"url": "u", "text": f"{TITLE} {TEXT}",
+                                   "KeyPhrases": '[["graph", "cut"], ["flow"], ["large"], []]'}},
     "key folder": {"docsutf8/a.txt": f"{TITLE} {TEXT}", "keys/a.key": "\n".join(LABELS)},
 }  # fmt: skip
 
@@ -81,6 +83,7 @@ def test_real_samples_are_read_whole(shared, name, titled):
         ({"a.csv": "title,text\na,b\nc,d,e\n"}, "row 3: 3 cells under 2"),
         ({"a.csv": 'title,text\na,"b\nc,d\n'}, "row 2: a quote"),
         ({"a.csv": "text,text\na,b\n"}, "two columns"),
+        ({"a.txt": "TY  - JOUR\nTI  - A title\n"}, "bibliographic export"),
         ({"a.xlsx": "text"}, "cannot be read as an xlsx"),
         ({"a.parquet": "text"}, "cannot be read as Parquet"),
     ],
@@ -88,6 +91,26 @@ def test_real_samples_are_read_whole(shared, name, titled):
 def test_a_broken_file_is_named(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
         list(read_documents([write(tmp_path, files)], labelled=True))
+
+
+@pytest.mark.parametrize(
+    ("files", "texts"),
+    [
+        ({"a.tsv": 'id\ttext\n1\t"Big data" here\n2\t"open\n3\ta 5"\n'}, ['"Big data" here', '"open', 'a 5"']),
+        ({"a.tsv": "text\none, two\n"}, ["one, two"]),
+        ({"a.csv": "text,field,match\none,a,b\ntwo,title,keyword\n"}, ["one", "two"]),
+        ({"a_src.txt": "a <eos> one\nb <eos> two\n", "a_trg.txt": "x\n\n"}, ["one", "two"]),
+    ],
+)
+def test_files_that_could_be_misread(tmp_path, files, texts):
+    assert [document.text for document in read_documents([write(tmp_path, files)], labelled=True)] == texts
+
+
+def test_a_users_file_inside_a_data_set_is_never_lost(run, refused, corpus, tmp_path):
+    assert run("dataset", "benchmark", "--test", corpus, "-o", tmp_path)[0] == 0
+    mine = write_jsonl(tmp_path / "documents/mine.jsonl", CORPUS)
+    assert "would be lost" in refused("dataset", "benchmark", "--test", mine, "-o", tmp_path, "--overwrite")
+    assert "test.parquet" in refused("tag", tmp_path)
 
 
 @given(

@@ -31,6 +31,8 @@ def spelled(doc, candidates):
 def test_noun_phrases_are_longest_matches_and_keep_version_numbers(context):
     doc = context("The old-fashioned network uses Windows 10. Engines are large.", title="Fast networks")
     assert spelled(doc, doc.nouns) == ["Fast networks", "old-fashioned network", "Windows 10", "Engines"]
+    doc = context("Nearly 200 firms left. Windows 11 is new.")
+    assert spelled(doc, doc.nouns) == ["firms", "Windows 11"]
 
 
 def test_ngrams_cross_no_punctuation_or_title_and_have_no_function_word_at_an_edge(context):
@@ -73,9 +75,13 @@ def test_what_sets_the_learners_apart(context):
     ranked = {name: doc.rank(method(doc)) for name, method in UNSUPERVISED.items()}
     assert ranked["firstphrases"][1:3] == ["Neural Networks", "Traffic Forecasting"]
     assert ranked["positionrank"].index("Neural Networks") < ranked["singlerank"].index("Neural Networks")
-    assert {"Road sensors", "sensors"} <= set(ranked["multipartiterank"])
-    assert not {"Road sensors", "sensors"} <= set(ranked["topicrank"])
+    assert ranked.pop("topicalpagerank") == ranked["singlerank"]  # the topics know none of these words
     assert len({tuple(ranking) for ranking in ranked.values()}) == len(ranked)
+    doc = context("The moon and the garlic with the onion or the butter.")
+    assert doc.rank(UNSUPERVISED["topicalpagerank"](doc))[-1] == "moon"
+    doc = context("The solar panel is on the roof. The panel is in the sun.")
+    assert set(doc.rank(UNSUPERVISED["multipartiterank"](doc))) == {"solar panel", "panel", "roof", "sun"}
+    assert set(doc.rank(UNSUPERVISED["topicrank"](doc))) == {"solar panel", "roof", "sun"}
 
 
 def test_topics_separate_two_domains_and_do_not_vary(tmp_path):

@@ -112,8 +112,10 @@ def test_markup_and_boilerplate_are_never_keyphrases(either):
     assert not banned & {word for key in keys(result) for word in key}
 
 
-def test_the_end_of_a_long_document_counts(either):
-    ending = "Quantum error correction protects qubits. We give a decoder for quantum error correction. " * 6
+@pytest.mark.parametrize(("name", "length"), [("shipped", 6), ("extractor", 36)], ids=["a paragraph", "a page"])
+def test_the_end_of_a_long_document_counts(request, name, length):
+    either = request.getfixturevalue(name)
+    ending = "Quantum error correction protects qubits. We give a decoder for quantum error correction. " * length
     text = (ABSTRACT["text"] + " ") * 30 + ending
     result = either(text)
     check(text, result)

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         kind.add_argument("--overwrite", action="store_true", help="replace the folder's data of this kind")
         arguments.add_reading(kind, labelled=kind is not tpg)
     for split in _SPLITS:
-        benchmark.add_argument(f"--{split}", nargs="+", metavar="INPUT", help="files or hf:// paths")
+        benchmark.add_argument(f"--{split}", nargs="+", action="extend", metavar="INPUT", help="files or hf:// paths")
     for kind in (tpg, lrft, paper):
         kind.add_argument("train", nargs="+", metavar="INPUT", help="files, folders, hf:// paths, or - for stdin")
         form, tagger = ("paper", "nltk") if kind is paper else ("natural", "hanta")

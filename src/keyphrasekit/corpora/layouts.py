@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora.lines import json_records, read_lines
+from keyphrasekit.corpora.records import as_list
 from keyphrasekit.errors import InputError
 
 Records = Iterator[tuple[str, Any]]
@@ -37,7 +38,7 @@ def usual_keys(record: Any) -> Any:
     if not isinstance(record, dict):
         return record
     if "KeyPhrases" in record and "url" in record:  # here a list is one phrase's words, not a phrase's variants
-        labels = record["KeyPhrases"]
+        labels = as_list(record["KeyPhrases"])
         rest = {key: value for key, value in record.items() if key != "VDOM"}
         return {
             "id": record["url"],
@@ -59,7 +60,8 @@ def usual_keys(record: Any) -> Any:
 def paired_records(source: str, lines: Iterable[str], are_json: bool) -> Records:
     """Texts line by line, as JSON or as `title <eos> abstract`, each with the same line of the partner, if any."""
     other = partner(source)
-    texts, labels = (_without_last_blanks(part) for part in (lines, read_lines(other) if other else ()))
+    texts = _without_last_blanks(lines, least=0)
+    labels = _without_last_blanks(read_lines(other) if other else (), least=len(texts))
     if other and len(texts) != len(labels):
         raise InputError(f"{source} has {len(texts):,} lines, but {other} has {len(labels):,}")
     if are_json:
@@ -106,8 +108,8 @@ def _join(words: Any) -> Any:
     return words
 
 
-def _without_last_blanks(lines: Iterable[str]) -> list[str]:
+def _without_last_blanks(lines: Iterable[str], least: int) -> list[str]:
     kept = list(lines)
-    while kept and not kept[-1].strip():
+    while len(kept) > least and not kept[-1].strip():
         kept.pop()
     return kept

@@ -68,6 +68,8 @@ def read_records(source: str, fields: Mapping[str, str]) -> Iterator[tuple[str, 
         return layouts.paired_records(source, lines, is_json)
     if is_json:
         return json_records(lines, source_name(source))
+    if re.match(r"FN (Clarivate|Thomson|ISI)|PT\t|TY  - |PMID- ", first):
+        raise InputError(f"{source_name(source)} is a bibliographic export, which is not read; export CSV or xlsx")
     return layouts.trec_records(source_name(source), lines) if first.strip() == "<DOC>" else "".join(lines)
 
 
@@ -76,6 +78,9 @@ def list_files(sources: Iterable[str | Path]) -> list[str]:
     files: list[str] = []
     for source in map(str, sources):
         path = Path(source)
+        if (path / ".keyphrasekit.json").is_file():
+            example = next(path.rglob("*.parquet"), "")
+            raise InputError(f"{source} is a data set with splits; name one of its files, such as {example}")
         if source != STDIN and path.is_dir() and not layouts.is_key_folder(source):
             visible = (p for p in path.rglob("*") if not any(x.startswith(".") for x in p.relative_to(path).parts))
             found = sorted(str(p) for p in visible if p.is_file() and suffix(str(p)) in _TEXT + _JSON_LINES)

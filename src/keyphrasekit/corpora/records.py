@@ -17,7 +17,7 @@ _COLUMNS = {
     "keyphrases": ("keyphrases", "keywords", "keyword", "author keywords", "tags"),
 }
 _SEPARATORS = ";|,"
-_LIST = re.compile(r"\s*\[\s*(['\"].*)?\]\s*", re.DOTALL)
+_LIST = re.compile(r"\s*\[\s*([\['\"].*)?\]\s*", re.DOTALL)
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
 
@@ -55,6 +55,14 @@ def read_record(
     )
 
 
+def as_list(value: Any) -> Any:
+    """The list that a string spells, as pandas writes one. Any other value stays as it is."""
+    try:
+        return ast.literal_eval(value.strip()) if isinstance(value, str) and _LIST.fullmatch(value) else value
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return value
+
+
 def names_role(key: str, roles: Iterable[str] = _COLUMNS) -> bool:
     """Whether a key is one of the usual names of one of the roles."""
     return any(key.strip().lower().replace("_", " ") in _COLUMNS[role] for role in roles)
@@ -77,7 +85,7 @@ def _unwrap(value: Any) -> Any:
 
 def _has_other_prose(record: dict[str, Any], known: list[str | None]) -> bool:
     """Whether a record without a known body seems to keep its body under another name."""
-    return any(key not in known and isinstance(value, str) and len(value.split()) > 15 for key, value in record.items())
+    return any(key not in known and isinstance(value, str) and len(value.split()) > 7 for key, value in record.items())
 
 
 def _text(record: dict[str, Any], column: str | None, place: str) -> str:
@@ -104,9 +112,8 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
 
 
 def _split(value: str, separator: str, place: str) -> Any:
-    if _LIST.fullmatch(value):
-        try:
-            return ast.literal_eval(value.strip())
-        except (ValueError, SyntaxError):
-            raise InputError(f"{place}: the keyphrases look like a list, but cannot be read as one") from None
-    return value.split(separator)
+    if not _LIST.fullmatch(value):
+        return value.split(separator)
+    if isinstance(items := as_list(value), str):
+        raise InputError(f"{place}: the keyphrases look like a list, but cannot be read as one")
+    return items

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import itertools
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -40,39 +41,55 @@ def _records(source: str, rows: Iterator[_Row], fields: Mapping[str, str]) -> It
     head = list(itertools.islice(rows, _HEAD))
     if not head:
         return
-    start = max(range(len(head)), key=lambda n: _known(head[n][1], fields))
+    start = max(range(len(head)), key=lambda n: _rank(head[n][1], fields))
     names: list[str] = []
     for n, name in enumerate(head[start][1], 1):
-        if name in names and _known([name], fields):
+        if name in names and _rank([name], fields):
             raise InputError(f"{source}: two columns are called {name!r}; rename one")
         names.append(name if name.strip() and name not in names else f"{name} (column {n})".strip())
     for number, cells in itertools.chain(head[start + 1 :], rows):
         place = f"{source}, row {number}"
         if any(map(str.strip, cells[len(names) :])):
-            raise InputError(f"{place}: {len(cells)} cells under {len(names)} column names; is a quote missing?")
+            raise InputError(
+                f"{place}: {len(cells)} cells under {len(names)} column names, so its cells cannot be matched to them"
+            )
         yield place, dict(itertools.zip_longest(names, cells[: len(names)], fillvalue=""))
 
 
-def _known(cells: Sequence[str], fields: Mapping[str, str]) -> int:
-    """How much a row looks like a header."""
-    return sum(cell in fields.values() or names_role(cell) for cell in cells)
+def _rank(cells: Sequence[str], fields: Mapping[str, str]) -> int:
+    """How much a row looks like the header: 2 if it names a text or title column, and 1 if it names any other."""
+    named = [fields.get("text"), fields.get("title")]
+    if any(cell in named or names_role(cell, ["text", "title"]) for cell in cells):
+        return 2
+    return int(any(cell in fields.values() or names_role(cell) for cell in cells))
 
 
 def _best(rows: Iterable[Sequence[str]], fields: Mapping[str, str]) -> tuple[int, int]:
-    return max(((_known(row, fields), len(row)) for row in itertools.islice(rows, _HEAD)), default=(0, 0))
+    return max(((_rank(row, fields), len(row)) for row in itertools.islice(rows, _HEAD)), default=(0, 0))
 
 
 def _delimited(source: str, fields: Mapping[str, str]) -> Iterator[_Row]:
     csv.field_size_limit(2**31 - 1)
     lines = read_lines(source)
     head = list(itertools.islice(lines, _HEAD))
-    delimiter = max(",;\t", key=lambda mark: _best(csv.reader(head, delimiter=mark), fields))
-    reader, number = csv.reader(itertools.chain(head, lines), delimiter=delimiter, strict=True), 0
+    marks = "\t,;" if suffix(source) == ".tsv" else ",;\t"  # the first wins a tie
+    delimiter = max(marks, key=lambda mark: _best(csv.reader(head, delimiter=mark), fields))
+    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(source) else csv.QUOTE_MINIMAL
+    reader, number = csv.reader(itertools.chain(head, lines), delimiter=delimiter, quoting=quoting, strict=True), 0
     try:
         for number, cells in enumerate(reader, 1):
             yield number, cells
     except csv.Error as error:
         raise InputError(f"{source}, row {number + 1}: a quote is out of place or never closed ({error})") from None
+
+
+def _quotes_are_text(source: str) -> bool:
+    """Many TSV files quote nothing. Then every line is as wide, and a cell may open a quote and leave it open."""
+    widths, stray = set(), False
+    for cells in (line.rstrip("\r\n").split("\t") for line in read_lines(source) if line.strip()):
+        widths.add(len(cells))
+        stray = stray or any(cell.startswith('"') and not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in cells)
+    return stray and len(widths) == 1 and widths != {1}
 
 
 def _sheet(source: str, fields: Mapping[str, str]) -> Iterator[_Row]:

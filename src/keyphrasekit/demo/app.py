@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -38,6 +39,7 @@ def launch(host: str | None = None, port: int | None = None) -> None:
         css=views.STYLE,
         footer_links=["api", "settings"],
         run_history=False,
+        state_session_capacity=200,  # Gradio holds each session's last texts in memory
         enable_monitoring=False,
         ssr_mode=False,
     )
@@ -48,7 +50,7 @@ def build(work: Service) -> Any:
     with gr.Blocks(title="keyphrasekit", analytics_enabled=False, delete_cache=(60, _KEPT_SECONDS)) as page:
         gr.Markdown(
             "# keyphrasekit\nThe keyphrases of an English text: those that are in it, and related ones that are not. "
-            f"A text may have up to {service.MAX_CHARS:,} characters, and is not stored."
+            f"A text may have up to {service.MAX_CHARS:,} characters. No other visitor sees it."
         )
         tabs = {"Tag": _tag, "Why": _why, "Pseudo labels": _pseudo_labels, "File": _file, "Score": _score}
         for name, fill in tabs.items():
@@ -92,7 +94,7 @@ def _file(work: Service) -> None:
         try:
             rows = work.tag_file(path, method, int(top_k), lambda rows: progress.tqdm(rows, "Tagging", unit="rows"))
         except InputError as error:  # without the server's folder, and the advice on flags
-            raise InputError(str(error).replace(file, path.name).partition("; name its key")[0]) from None
+            raise InputError(re.sub(r"; [^;]* --\S+-field$", "", str(error).replace(file, path.name))) from None
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder) / f"{path.stem}-tagged{path.suffix.lower()}"
             write_table(output, [record for _, record in rows])

@@ -1,4 +1,4 @@
-"""What the demo's tabs compute. It keeps nothing of a request, so one visitor's text cannot reach another."""
+"""What the demo's tabs compute. It has no state, so one visitor's text cannot reach another."""
 
 from __future__ import annotations
 
@@ -52,6 +52,9 @@ class Service:
             found |= extract.diagnose(document, strategy)
             phrases = extract(document, strategy=strategy, explain=True, top_k=5)
             found[strategy] = {"weights": found.pop("weights"), "keyphrases": phrases}
+        heard = extract(document, strategy="average", explain=True, min_score=0)  # where every learner has a say
+        firsts = {name: max(heard, key=lambda phrase: phrase["votes"][name]) for name in extract.learners if heard}
+        found["first_choices"] = {name: p["keyphrase"] for name, p in firsts.items() if p["votes"][name]}
         topics = zip(extract.topic_words, found["topics"], strict=True)
         return found | {"topics": [{"words": words, "share": share} for words, share in topics]}
 

@@ -16,6 +16,8 @@ STYLE = """
 .result .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: 1rem; }
 .result .panel { border: 1px solid var(--border-color-primary); border-radius: 8px; padding: .9rem 1.1rem;
   margin-bottom: 1rem; min-width: 0; }
+.result .pair .panel { margin: 0; }
+.html-container:has(.result), .result .html-container { padding: 0; }
 .result h3 { margin: 0 0 .5rem; }
 .result h4 { margin: .9rem 0 .3rem; }
 .result .text { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; max-height: 24rem; overflow-y: auto; }
@@ -27,7 +29,7 @@ STYLE = """
 .result .chip.hit { background: #2eaf6255; }
 .result .chip.miss { background: #8883; }
 .result small, .result .hint { opacity: .75; }
-.result .scroll { overflow-x: auto; }
+.result .scroll { overflow-x: auto; margin-bottom: .5rem; }
 .result table, .result tr { border: 0 !important; margin: 0; }
 .result th, .result td { border: 0 !important; border-bottom: 1px solid #8883 !important; }
 .result th, .result td { padding: .2rem .5rem; text-align: left; }
@@ -73,6 +75,7 @@ def reasons(found: Mapping[str, Any]) -> Markup:
             name,
             *(_bar(side["weights"][name]) for side in (adaptive, fixed)),
             *(_vote(phrase["votes"][name]) for phrase in adaptive["keyphrases"]),
+            found["first_choices"].get(name, ""),
         )
         for name in names
     ]
@@ -80,7 +83,7 @@ def reasons(found: Mapping[str, Any]) -> Markup:
     votes = _panel(
         "2. Each learner's weight and vote",
         element("p", "A vote is the adaptive weight, less for each place down the learner's list.", class_="hint"),
-        table(header, rows),
+        table([*header, "Its own first choice"], rows),
     )
     results = (
         _panel("3. With adaptive weights", _scored(adaptive["keyphrases"])),

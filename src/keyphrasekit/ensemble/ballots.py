@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from keyphrasekit.ensemble.diagnosis import Vector
+from keyphrasekit.ensemble.outside import files_digest
 from keyphrasekit.ensemble.panel import Panel
 from keyphrasekit.ensemble.voting import Tally
 from keyphrasekit.errors import InputError
@@ -24,6 +25,8 @@ from keyphrasekit.features.topics import TopicModel
 from keyphrasekit.hub.files import cache_folder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+
+_LEARNERS_CODE = ("text", "extraction")
 
 
 class Ballot(NamedTuple):
@@ -37,13 +40,15 @@ class Ballot(NamedTuple):
 
 def gather(panel: Panel, topic_model: TopicModel, documents: Sequence[Document], label: str) -> list[Ballot]:
     """Each document's ballot. Work is saved document by document, so a killed run loses none."""
-    path = cache_folder() / f"predictions-{version('keyphrasekit')}.sqlite"
+    path = cache_folder() / "predictions.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
-    digests = {name: entry.digest() for name, entry in panel.entries.items() if entry.digest}
+    package = Path(__file__).parents[1]
+    code = files_digest(sorted(file for part in _LEARNERS_CODE for file in (package / part).rglob("*.py")))
+    digests = {name: code + entry.digest() for name, entry in panel.entries.items() if entry.digest}
     if "topicalpagerank" in digests:
         digests["topicalpagerank"] += topic_model.digest
     # A user's own embedder can change unseen, so only the shared pass is cached.
-    vector_digest = None if panel.embedder else "vector" + next(iter(panel.encoders.values())).digest
+    vector_digest = None if panel.embedder else code + next(iter(panel.encoders.values())).digest
     ballots = []
     try:
         with closing(sqlite3.connect(path, timeout=60)) as store:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-_BATCHES = 60  # an epoch, whatever the size of the logs
+_BATCHES = 60  # an epoch, however many logs there are
+_LEAST_BATCH = 48
 _MAX_EPOCHS = 60
 _PATIENCE = 3
 
@@ -118,10 +119,10 @@ def fit_diagnoser(
         def loss(logs: Tensor) -> Tensor:
             return functional.binary_cross_entropy_with_logits(model(logs % learners, logs // learners), right[logs])
 
-        optimizer, best, losses = torch.optim.Adam(model.groups()), model.state_dict(), []
+        optimizer, best, losses = torch.optim.Adam(model.groups(), fused=True), model.state_dict(), []
         for epoch in range(_MAX_EPOCHS):
             model.train()
-            for batch in train[torch.randperm(len(train))].chunk(_BATCHES):
+            for batch in train[torch.randperm(len(train))].split(max(_LEAST_BATCH, -(-len(train) // _BATCHES))):
                 optimizer.zero_grad()
                 loss(batch).backward()
                 optimizer.step()

@@ -36,14 +36,15 @@ def counts_at_5(phrases: Sequence[str], document: Document) -> Counts:
 
 def fit(
     learners: Sequence[str],
-    diagnosed: Sequence[Ballot],
+    groups: Sequence[Sequence[Ballot]],
     tuning: Sequence[Sequence[Ballot]],
     min_hits: int = 2,
     neighbours: int = 10,
     seed: int = 1,
     diagnosers: Iterable[str] = tuple(DIAGNOSERS),
 ) -> Fit:
-    """Diagnose the learners on some ballots, and tune the strategies on groups of others."""
+    """Diagnose the learners on some groups of ballots, and tune the strategies on others. Groups weigh the same."""
+    diagnosed = [ballot for group in groups for ballot in group]
     hits = np.array([[counts_at_5(row, b.document).hits for row in b.tally.rankings] for b in diagnosed])
     if not (hits >= min_hits).any():
         advice = "lower min_hits (--min-hits)" if hits.any() else "are the keyphrases in the texts?"
@@ -57,7 +58,8 @@ def fit(
     )
     abilities[:, sizes == 0] = (abilities @ sizes / sizes.sum())[:, None]  # no log speaks of such a topic
     vectors = np.array([ballot.vector for ballot in diagnosed], dtype=np.float16)
-    diagnosis = Diagnosis(abilities, (hits.mean(0) / 5).astype(np.float32), difficulties, discriminations, vectors)
+    precisions = np.average(hits / 5, axis=0, weights=[1 / len(group) for group in groups for _ in group])
+    diagnosis = Diagnosis(abilities, precisions.astype(np.float32), difficulties, discriminations, vectors)
 
     rules: dict[str, Rule] = {}
     weigher = Weigher(list(learners), diagnosis, rules, neighbours)

@@ -73,11 +73,10 @@ def function_learner(name: str, source: str) -> Entry:
             raise InputError(f"the learner {source} failed on {where} ({reason})") from error
         return doc.ground(phrases)
 
-    def digest() -> str:
-        modules = (sys.modules[source.partition(":")[0]], inspect.getmodule(function))
-        files = [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
-        return source + _digest(file for file in files if file.is_file())
-
+    modules = (sys.modules[source.partition(":")[0]], inspect.getmodule(function))
+    files = [Path(file) for module in modules if (file := getattr(module, "__file__", None)) and Path(file).is_file()]
+    # A notebook's function has no file to tell a change by, and a file may have changed since it was imported.
+    digest = (lambda: source + files_digest(files) + _compiled(getattr(function, "__code__", None))) if files else None
     return Entry(Member(name, "function", source), learner, digest)
 
 
@@ -112,7 +111,7 @@ def generator_learner(name: str, folder: Path, device: Any = None, **hub: Any) -
         return doc.ground(phrase["keyphrase"] for phrase in evidence_ranking(readings, settings.evidence))
 
     files = sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors"))
-    return Entry(Member(name, "generator"), learner, lambda: _digest(files), folder)
+    return Entry(Member(name, "generator"), learner, lambda: files_digest(files), folder)
 
 
 def approval(source: str) -> Path:
@@ -153,5 +152,12 @@ def _phrases(result: Any) -> list[str]:
     return phrases
 
 
-def _digest(files: Iterable[Path]) -> str:
+def _compiled(code: object) -> str:
+    if not inspect.iscode(code):
+        return ascii(code)
+    return ascii((code.co_code, code.co_names, [_compiled(constant) for constant in code.co_consts]))
+
+
+def files_digest(files: Iterable[Path]) -> str:
+    """Changes whenever one of the files does."""
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -28,9 +28,12 @@ Scores = dict[Key, float]  # higher is better
 
 def noun_candidates(words: Sequence[Word], tags: Sequence[str]) -> Candidates:
     """Longest matches of `adjective* noun+`, where the number of a name such as Windows 10 counts as a noun."""
+    # A sentence's first word has a capital anyway, so there the tagger decides: "Nearly 200" is no name.
+    inside = [n > 1 and words[n - 2].sentence == words[n].sentence for n in range(len(words))]
+    versions = {n for n in range(len(words)) if _is_version(words, n) and (inside[n] or tags[n - 1].startswith("NN"))}
     letters = []
     for n, (word, tag) in enumerate(zip(words, tags, strict=True)):
-        noun = tag.startswith("NN") or _is_version(words, n) or _is_version(words, n + 1)
+        noun = tag.startswith("NN") or n in versions or n + 1 in versions
         letter = "N" if noun else "J" if tag == "JJ" else "x"
         letters.append(letter.lower() if n and words[n - 1].sentence != word.sentence else letter)
     # Lower case marks a sentence's first word, which can only start a match.

@@ -25,7 +25,11 @@ def benchmark_rows(files: Sequence[str], fields: Mapping[str, str], max_chars: i
     rows = [_row(document) for document in read_documents(files, fields, labelled=True, max_chars=max_chars)]
     if not any(row["keyphrases"] for row in rows):
         raise InputError(f"{files[0]} has no keyphrases; name their key with --keyphrases-field")
-    return datasets.Dataset.from_list(rows, _FEATURES)
+    try:
+        return datasets.Dataset.from_list(rows, _FEATURES)
+    except UnicodeEncodeError as error:
+        around = ascii(error.object[max(0, error.start - 30) : error.end])
+        raise InputError(f"{files[0]} holds half of a surrogate pair, which Parquet cannot store: {around}") from None
 
 
 def _row(document: Document) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder
 from keyphrasekit.generation.dataset_card import dataset_card
+from keyphrasekit.hub.files import visible_files
 
 MANIFEST = ".keyphrasekit.json"  # hidden, so that `datasets` never takes it for data
 FORMAT_VERSION = 1
@@ -80,6 +81,10 @@ def check_free(folder: Path, kind: str, overwrite: bool) -> None:
     sets = read_manifest(folder)["sets"]
     if not sets and any(not path.name.startswith(".") for path in folder.glob("*")):
         raise InputError(f"{folder} holds other files; give a new or empty folder")
+    ours = {name for config in sets.get(kind, {}).get("configs", {}).values() for name in config["files"].values()}
+    for name in visible_files(folder / kind):
+        if f"{kind}/{name}" not in ours:
+            raise InputError(f"{folder / kind / name} is no part of the data set, and would be lost; move it")
     if kind in sets and not overwrite:
         raise InputError(f"{folder} holds a {kind} data set already; pass --overwrite to replace it")
 

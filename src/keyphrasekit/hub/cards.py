@@ -60,8 +60,9 @@ def model_metadata(task: str, bases: Sequence[str], licence: str | None, results
     from huggingface_hub import EvalResult, ModelCardData
 
     scores = [
-        EvalResult(task, data, data, "f1", round(100 * value, 2), metric_name=metric, metric_config=signature)
+        EvalResult(task, name, name, "f1", round(100 * value, 2), metric_name=metric, metric_config=signature)
         for data, metric, value, signature in results
+        for name in [re.sub(r"[^\w.-]+", "-", data)]
     ]
     header = ModelCardData(
         language=["en"],

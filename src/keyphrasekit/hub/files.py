@@ -9,7 +9,11 @@ from typing import Any
 
 from keyphrasekit.errors import InputError, first_line
 
-BUNDLED = ("models", "metrics/keyphrase_metrics", "training/recipes", "spaces")
+# Named one by one, so that what a user keeps beside them in a checkout is never published with them.
+BUNDLED = (
+    "models/generator", "models/aeke", "metrics/keyphrase_metrics", "spaces",
+    *(f"training/recipes/{name}.yaml" for name in ("cpu", "paper", "aeke-cpu", "aeke-paper")),
+)  # fmt: skip
 CHECKPOINTS = "checkpoints/"  # where a repository keeps weights in training
 _SMALL_FILES = (".json", ".txt", ".model", "README.md", "report.html")
 _NOT_NEEDED = ("onnx/", "openvino/", "coreml/", CHECKPOINTS)

@@ -69,6 +69,8 @@ def replacing(output: Path, stale: Iterable[str]) -> Iterator[Path]:
     partial.mkdir(parents=True)
     try:
         yield partial
+        for name in visible_files(partial):  # safetensors writes files that only their owner can read
+            (partial / name).chmod(partial.stat().st_mode & 0o666)
         output.mkdir(exist_ok=True)
         for old in (output / name for name in stale):
             shutil.rmtree(old) if old.is_dir() else old.unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -27,6 +27,8 @@ _MODEL = (
 _DATASET = ("README.md", ".keyphrasekit.json", "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
 _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
 _SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
+_SUBSTANCE = ("*.safetensors", "*.bin", "*.parquet", "*/*.parquet", "*.csv", "*.jsonl", "app.py")
+_MARKS = ("words.json", "topics.json", ".keyphrasekit.json", "keyphrasekit-*.whl")
 _SCRIPT = "keyphrase_metrics.py"
 SHIPPED = {
     "generator": "models/generator",
@@ -64,9 +66,11 @@ def pack(source: str | Path, repo_id: str) -> Parcel:
         return Parcel("data set", "dataset", files, _DATASET, private=True)
     if (folder / _SCRIPT).is_file():
         files = _own_files(folder, _METRIC, repo_id)
-        files[f"{repo_id.partition('/')[2]}.py"] = files.pop(_SCRIPT)  # `evaluate` looks for the repository's name
+        script, name = files.pop(_SCRIPT), f"{repo_id.partition('/')[2]}.py"  # `evaluate` looks for that name
+        if files.setdefault(name, script) != script:
+            raise InputError(f"the metric has a module {name} already; choose another name than {repo_id}")
         return Parcel("metric", "space", files, (), private=False, sdk="static")
-    if (folder / "app.py").is_file() and (folder / "requirements.txt").is_file():
+    if (folder / "app.py").is_file() and b"keyphrasekit.demo" in (folder / "app.py").read_bytes():
         files = _own_files(folder, _SPACE[:-1], repo_id) | dict([own_wheel()])
         return Parcel("Space", "space", files, _SPACE, private=False, sdk="gradio")
     if _is_model(folder):  # either kind lists words from its training documents
@@ -79,6 +83,11 @@ def pack_checkpoint(folder: Path, name: str) -> Parcel:
     prefix = f"{CHECKPOINTS}{name}/"
     files: dict[str, Path | bytes] = {prefix + file: folder / file for file in visible_files(folder)}
     return Parcel("checkpoint", "model", files, (prefix + "*",), private=True)
+
+
+def holds_other_work(remote: Sequence[str]) -> bool:
+    """Whether a repository's files include weights, data or an app that no push of ours put there."""
+    return any(_matches(name, _SUBSTANCE) for name in remote) and not any(_matches(name, _MARKS) for name in remote)
 
 
 def _is_model(folder: Path) -> bool:

@@ -17,7 +17,7 @@ from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id  # type: ignore[attr-defined]
 
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.hub.parcels import Parcel, pack, pack_checkpoint
+from keyphrasekit.hub.parcels import Parcel, holds_other_work, pack, pack_checkpoint
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,10 @@ class Destination:
                 )
             if info.private and self.private is False:
                 warnings.warn(f"{repo} was private, and stays so: change that in its settings", stacklevel=2)
-            stale = parcel.stale(file.rfilename for file in info.siblings or ())
+            remote = [file.rfilename for file in info.siblings or ()]
+            if holds_other_work(remote):
+                raise InputError(f"{repo} holds work that keyphrasekit did not push; choose another name")
+            stale = parcel.stale(remote)
             operations: list[Any] = [
                 *(CommitOperationAdd(*pair) for pair in parcel.files.items()),
                 *map(CommitOperationDelete, stale),

@@ -24,6 +24,7 @@ def own_wheel() -> tuple[str, bytes]:
         for name in visible_files(folder)
         if "__pycache__" not in name
     }
+    files |= {target: path.read_bytes() for target, path in folders.items() if path.is_file()}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{stem}.dist-info/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

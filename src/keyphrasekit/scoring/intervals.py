@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _SAMPLES = 2_000
+_AT_ONCE = 50
 
 
 class Estimate(NamedTuple):
@@ -23,7 +24,8 @@ def estimate(groups: Sequence[ArrayLike], seed: int = 0) -> Estimate:
     """The mean of the groups' means, resampling within each group. Give differences for a paired interval."""
     random, arrays = np.random.default_rng(seed), [np.asarray(group, dtype=float) for group in groups]
     means = [
-        [values[random.integers(len(values), size=len(values))].mean() for _ in range(_SAMPLES)] for values in arrays
+        np.concatenate([random.choice(values, (_AT_ONCE, len(values))).mean(1) for _ in range(_SAMPLES // _AT_ONCE)])
+        for values in arrays
     ]
     low, high = np.quantile(np.mean(means, axis=0), [0.025, 0.975])
     return Estimate(float(np.mean([values.mean() for values in arrays])), float(low), float(high))

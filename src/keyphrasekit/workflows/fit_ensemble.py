@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from keyphrasekit.ensemble.ballots import gather
 from keyphrasekit.ensemble.configuration import EnsembleConfig
-from keyphrasekit.ensemble.evaluation import SIGNATURE, evaluate
-from keyphrasekit.ensemble.fitting import fit
+from keyphrasekit.ensemble.diagnosers import DIAGNOSERS
+from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+from keyphrasekit.ensemble.fitting import Fit, fit
 from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
 from keyphrasekit.ensemble.outside import approval, open_learner
 from keyphrasekit.ensemble.panel import Panel, own_learner
@@ -24,10 +26,10 @@ from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.workflows.ensemble_card import Credits, ensemble_card
 from keyphrasekit.workflows.ensemble_report import Findings, ensemble_report
-from keyphrasekit.workflows.splits import split_files
+from keyphrasekit.workflows.splits import PARTS, Splits, split_files
 
 logger = logging.getLogger(__name__)
-_PARTS = ("encoders", "generators", "embedder")
+_FOLDERS = ("encoders", "generators", "embedder")
 
 
 @dataclass(frozen=True)
@@ -92,20 +94,16 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
     splits = split_files(
         plan.labelled, plan.validation, plan.held_out, trained_on, plan.topics, plan.seed, plan.fields, plan.max_chars
     )
-    ids = [d.id for part in (splits.diagnosis, *splits.tuning.values(), *splits.held_out.values()) for d in part]
-    for entry in panel.entries.values():
+    for name, entry in panel.entries.items():
         if entry.check_ids:  # before the slow learners run
-            entry.check_ids(ids)
-    logger.info("Finding %d topics in %d documents", plan.topics, len(splits.diagnosis))
-    topic_model = TopicModel.fit(map(Analysis, splits.diagnosis), plan.topics, plan.seed)
-    diagnosed = gather(panel, topic_model, splits.diagnosis, "Running the learners")
-    tuning, held_out = (
-        {name: gather(panel, topic_model, documents, f"{label}: {name}") for name, documents in groups.items()}
-        for label, groups in (("Tuning", splits.tuning), ("Held out", splits.held_out))
-    )
-    logger.info("Diagnosing %d learners", len(panel.entries))
-    fitted = fit(list(panel.entries), diagnosed, list(tuning.values()), plan.min_hits, plan.neighbours, plan.seed)
-    evaluation = evaluate(fitted.weigher, held_out)
+            entry.check_ids([document.id for part in PARTS for document in splits.documents(part)])
+        if entry.member.kind not in ("unsupervised", "head"):
+            splits.notes.append(f"If the learner {name} was trained on any of these documents, they flatter it.")
+        if entry.member.source.startswith("__main__:"):
+            warnings.warn(
+                f"the learner {name} is in no module, so only this program can use the ensemble", stacklevel=2
+            )
+    topic_model, fitted, evaluation = fit_splits(panel, splits, plan)
 
     config = EnsembleConfig(
         members=[entry.member for entry in panel.entries.values()],
@@ -120,7 +118,7 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
         embedder=describe(plan.embedder) if plan.embedder else None,
     )
     findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
-    with replacing(output, stale=_PARTS) as folder:
+    with replacing(output, stale=_FOLDERS) as folder:
         _save_learners(panel, config, folder)
         for part in (topic_model, fitted.weigher.diagnosis):
             part.save(folder)
@@ -138,8 +136,27 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
     }
 
 
+def fit_splits(
+    panel: Panel, splits: Splits, plan: Plan, diagnosers: Iterable[str] = tuple(DIAGNOSERS)
+) -> tuple[TopicModel, Fit, Evaluation]:
+    """The topics, the diagnosis with the tuned vote, and the held-out scores."""
+    logger.info("Finding %d topics in %d documents", plan.topics, splits.sizes["diagnosis"])
+    topic_model = TopicModel.fit(map(Analysis, splits.documents("diagnosis")), plan.topics, plan.seed)
+    diagnosed, tuning, held_out = (
+        {name: gather(panel, topic_model, documents, f"{label}: {name}") for name, documents in groups.items()}
+        for label, groups in (("Diagnosis", splits.diagnosis), ("Tuning", splits.tuning), ("Held out", splits.held_out))
+    )
+    logger.info("Diagnosing %d learners", len(panel.entries))
+    groups = (list(diagnosed.values()), list(tuning.values()))
+    fitted = fit(list(panel.entries), *groups, plan.min_hits, plan.neighbours, plan.seed, diagnosers)
+    return topic_model, fitted, evaluate(fitted.weigher, held_out)
+
+
 def check_output(output: Path, overwrite: bool) -> None:
-    """Refuse a folder whose files would be lost."""
+    """Refuse a folder whose files would be lost, or that cannot be made."""
+    parent = next(folder for folder in output.resolve().parents if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise InputError(f"{output} cannot be written: {parent} is not a folder that you may write in")
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
     if not (output / "diagnosis.safetensors").is_file():

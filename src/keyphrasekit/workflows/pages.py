@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; --accent: #2a6fdb; }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--line); text-align: left; }
+th, td { padding: .25rem .55rem; border-bottom: 1px solid var(--line); text-align: left; }
 th[scope=row], .number { white-space: nowrap; }
 .number { text-align: right; }
 .note { border-left: 4px solid #d9822b; background: #d9822b22; padding: .5rem .9rem; }

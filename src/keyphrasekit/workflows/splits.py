@@ -10,10 +10,11 @@ from pathlib import Path
 
 from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.errors import InputError
-from keyphrasekit.extraction.corpus_record import CorpusRecord, fingerprint
+from keyphrasekit.extraction.corpus_record import CorpusRecord
 from keyphrasekit.text.document import MAX_CHARS, Document
 
 Groups = dict[str, list[Document]]  # by file
+PARTS = ("diagnosis", "tuning", "held_out")
 _LEAST = 20  # labelled documents
 _ENOUGH_A_TOPIC = 20
 _ENOUGH_HELD_OUT = 50
@@ -23,7 +24,7 @@ _ENOUGH_HELD_OUT = 50
 class Splits:
     """`notes` says what was left out, and where there is too little."""
 
-    diagnosis: list[Document] = field(default_factory=list)
+    diagnosis: Groups = field(default_factory=dict)
     tuning: Groups = field(default_factory=dict)
     held_out: Groups = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -31,8 +32,11 @@ class Splits:
     @property
     def sizes(self) -> dict[str, int]:
         """How many documents each part has."""
-        tuning, held_out = (sum(map(len, groups.values())) for groups in (self.tuning, self.held_out))
-        return {"diagnosis": len(self.diagnosis), "tuning": tuning, "held_out": held_out}
+        return {part: len(self.documents(part)) for part in PARTS}
+
+    def documents(self, part: str) -> list[Document]:
+        """One part's documents, from all its files."""
+        return [document for group in getattr(self, part).values() for document in group]
 
 
 def split_files(
@@ -54,7 +58,7 @@ def split_files(
         for file in files:
             kept = []
             for document in read_documents([file], fields, labelled=True, max_chars=max_chars):
-                text = fingerprint(document)
+                text = "".join(filter(str.isalnum, (document.title + document.text).lower()))
                 faults = (not document.keyphrases, text in seen, any(document in record for record in trained_on))
                 if any(faults):
                     left_out[list(left_out)[faults.index(True)]] += 1
@@ -71,7 +75,7 @@ def split_files(
         for groups, share, given in ((splits.held_out, 0.25, held_out), (splits.tuning, 0.15, validation)):
             if not given and (size := round(share * len(documents))):
                 groups[name], shuffled = shuffled[:size], shuffled[size:]
-        splits.diagnosis += shuffled
+        splits.diagnosis[name] = shuffled
 
     sizes = splits.sizes
     splits.notes = [f"Documents left out: {count:,} that {reason}." for reason, count in left_out.items() if count]
