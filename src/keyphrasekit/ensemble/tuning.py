@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from keyphrasekit.ensemble.diagnosis import Vector
-from keyphrasekit.ensemble.voting import Rule, Tally
+from keyphrasekit.ensemble.voting import Rule, Tally, weigh
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import protocol_key
 
@@ -42,7 +41,7 @@ def tune_rule(trials: Sequence[Trial], merits: Sequence[Vector], temperatures: S
     """The half rank and temperature with the best mean F1@5, and then the cut with the best mean F1@M."""
     f1 = np.zeros((len(_HALF_RANKS), len(temperatures)))
     for trial, values in zip(trials, merits, strict=True):
-        weights = softmax(values / np.array(temperatures)[:, None], axis=1)
+        weights = weigh(values / np.array(temperatures)[:, None])
         for row, half_rank in zip(f1, _HALF_RANKS, strict=True):
             top = np.argsort(-weights @ trial.tally.rank_scores(half_rank), axis=1, kind="stable")[:, :5]
             row += trial.weight * 2 * trial.hits[top].sum(1) / (top.shape[1] + trial.gold)

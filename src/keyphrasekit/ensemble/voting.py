@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from keyphrasekit.ensemble.diagnosis import Vector
 
-_NEGLIGIBLE = 0.005  # of the highest weight
+_NEGLIGIBLE = 0.05  # of the highest weight
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,15 @@ class Rule:
     cut: float = 0.0
 
     def weights(self, merits: Vector) -> Vector:
-        """Weights that sum to 1. One that is next to nothing is nothing, so that its learner need not run."""
-        weights: Vector = softmax(merits / self.temperature)
-        weights[weights < _NEGLIGIBLE * weights.max()] = 0
-        return np.asarray(weights / weights.sum())
+        """Weights that sum to 1."""
+        return weigh(merits / self.temperature)
+
+
+def weigh(logits: Vector) -> Vector:
+    """A softmax of each row, where a weight that is next to nothing is nothing, so that its learner need not run."""
+    weights = np.exp(logits - logits.max(-1, keepdims=True))
+    weights[weights < _NEGLIGIBLE] = 0
+    return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
 class Tally:

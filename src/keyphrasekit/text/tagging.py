@@ -40,11 +40,12 @@ def _hanta() -> Tagger:
     model = HanoverTagger.HanoverTagger(str(Path(HanoverTagger.__file__).with_name("morphmodel_en.pgz")))
     model.analyze_forward = lru_cache(maxsize=100_000)(model.analyze_forward)
 
-    def run(words: list[str]) -> list[str]:
-        tags = model.tag_sent(_without_title_case(words), taglevel=0)
+    @lru_cache(maxsize=16_000)  # titles are tagged twice in mining, and a corpus once for each fit
+    def run(*words: str) -> list[str]:
+        tags = model.tag_sent(_without_title_case(list(words)), taglevel=0)
         return [_penn(word, c5, before) for word, c5, before in zip(words, tags, ["", *tags], strict=False)]
 
-    return run
+    return lambda words: run(*words)
 
 
 def _without_title_case(words: list[str]) -> list[str]:
