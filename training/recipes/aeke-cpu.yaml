@@ -1,4 +1,4 @@
-# Builds the shipped ensemble on two cores. datasets_scripts/shipped_corpus.py makes its data; see docs/shipped-ensemble.md.
+# Builds the shipped ensemble on two cores. datasets_scripts/shipped_data.sh makes its data; see docs/datasets.md.
 format_version: 1
 output: runs/aeke
 checkpoints: runs/aeke-cpu

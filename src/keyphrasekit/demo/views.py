@@ -30,7 +30,7 @@ STYLE = """
 .result .chip.miss { background: #8883; }
 .result small, .result .hint { opacity: .75; }
 .result .scroll { overflow-x: auto; margin-bottom: .5rem; }
-.result table, .result tr { border: 0 !important; margin: 0; }
+.result table, .result tr { border: 0 !important; margin: 0; font-size: .8rem; }
 .result th, .result td { border: 0 !important; border-bottom: 1px solid #8883 !important; }
 .result th, .result td { padding: .2rem .5rem; text-align: left; }
 .result th[scope=row] { font-weight: 400; }
@@ -75,7 +75,7 @@ def reasons(found: Mapping[str, Any]) -> Markup:
             name,
             *(_bar(side["weights"][name]) for side in (adaptive, fixed)),
             *(_vote(phrase["votes"][name]) for phrase in adaptive["keyphrases"]),
-            found["first_choices"].get(name, ""),
+            number(found["first_choices"].get(name, "")),
         )
         for name in names
     ]
@@ -157,7 +157,7 @@ def _scored(phrases: Iterable[Keyphrase], kind: str = "") -> Markup:
 
 def _bar(share: float) -> Markup:
     return element(
-        "td", element("span", class_="bar", style=f"width:{8 * share:.2f}rem"), f"{share:.2f}", class_="number"
+        "td", element("span", class_="bar", style=f"width:{3 * share:.2f}rem"), f"{share:.2f}", class_="number"
     )
 
 
