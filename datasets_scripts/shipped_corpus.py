@@ -2,7 +2,7 @@
 
     python datasets_scripts/shipped_corpus.py CORPORA runs/corpus
 
-CORPORA holds acm, acm_search, kp20k_sample, stackexchange and kpcrowd: see docs/shipped-model.md. No test file is read.
+CORPORA holds acm, acm_search, kp20k_sample, stackexchange and kpcrowd: see docs/datasets.md. No test file is read.
 """
 
 from __future__ import annotations

@@ -25,6 +25,8 @@ class SavedModel:
     @classmethod
     def from_pretrained(cls, name: str | Path, revision: str | None = None, **options: Any) -> Self:
         """Reads nothing yet, because `transformers.pipeline` hides an error raised here and tries other classes."""
+        # For an adapter on the Hub, it passes a revision that it has resolved to the base model's commit.
+        revision = getattr(revision, "initial", revision)
         return cls(name, revision, **{key: options[key] for key in ("token", "cache_dir") if options.get(key)})
 
     @cached_property
