@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora import layouts
-from keyphrasekit.corpora.lines import STDIN, json_records, read_lines, source_name, suffix
+from keyphrasekit.corpora.lines import STDIN, json_records, read_lines, source_name, suffix, visible_files
 from keyphrasekit.corpora.records import label_separator, read_record
 from keyphrasekit.corpora.tables import TABLES, read_table
 from keyphrasekit.errors import InputError
@@ -82,8 +82,7 @@ def list_files(sources: Iterable[str | Path]) -> list[str]:
             example = next(path.rglob("*.parquet"), "")
             raise InputError(f"{source} is a data set with splits; name one of its files, such as {example}")
         if source != STDIN and path.is_dir() and not layouts.is_key_folder(source):
-            visible = (p for p in path.rglob("*") if not any(x.startswith(".") for x in p.relative_to(path).parts))
-            found = sorted(str(p) for p in visible if p.is_file() and suffix(str(p)) in _TEXT + _JSON_LINES)
+            found = [str(path / name) for name in visible_files(path) if suffix(name) in _TEXT + _JSON_LINES]
             if not found:
                 raise InputError(f"{source} holds no .txt, .md or .jsonl file")
             files.extend(found)

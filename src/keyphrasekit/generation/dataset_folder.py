@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.lines import visible_files
 from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder
 from keyphrasekit.generation.dataset_card import dataset_card
-from keyphrasekit.hub.files import visible_files
 
 MANIFEST = ".keyphrasekit.json"  # hidden, so that `datasets` never takes it for data
 FORMAT_VERSION = 1

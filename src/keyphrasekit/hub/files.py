@@ -25,12 +25,6 @@ def bundled(name: str) -> Path:
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
 
 
-def visible_files(folder: Path) -> list[str]:
-    """The files at any depth that are not hidden, by their sorted names within the folder."""
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts))
-
-
 def cache_folder() -> Path:
     """`$KEYPHRASEKIT_CACHE`, or else a folder beside the Hub's cache."""
     from huggingface_hub.constants import HF_HOME

@@ -11,8 +11,9 @@ from typing import Any, Self
 
 import torch
 
+from keyphrasekit.corpora.lines import visible_files
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.hub.files import fetch, visible_files
+from keyphrasekit.hub.files import fetch
 
 
 class SavedModel:

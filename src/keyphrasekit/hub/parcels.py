@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from keyphrasekit.corpora.lines import visible_files
 from keyphrasekit.errors import InputError
 from keyphrasekit.hub.cards import PLACEHOLDER
-from keyphrasekit.hub.files import CHECKPOINTS, bundled, visible_files
+from keyphrasekit.hub.files import CHECKPOINTS, bundled
 from keyphrasekit.hub.wheels import own_wheel
 
 _WEIGHTS = (

@@ -9,7 +9,8 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from keyphrasekit.hub.files import BUNDLED, bundled, visible_files
+from keyphrasekit.corpora.lines import visible_files
+from keyphrasekit.hub.files import BUNDLED, bundled
 
 
 def own_wheel() -> tuple[str, bytes]:
