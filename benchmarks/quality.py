@@ -1,9 +1,9 @@
-"""A generator's scores on labelled files under both rankings, as a Markdown table with their mean.
+"""BART alone on labelled files, under both of its rankings, as a Markdown table with their mean.
 
     python benchmarks/quality.py $KEYPHRASEKIT_SHARED/tpg_published/test/*.jsonl --tokenize none
 
 It decodes each document once, and gives what `keyphrasekit evaluate` gives with `--ranking paper`, with
-`--min-score 0` (the default ranking at 5) and with no option (the default ranking at M).
+`--ranking beams --min-score 0` (at 5) and with `--ranking beams` (at M). ranker.py scores the default ranking.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from keyphrasekit.generation.modeling import KeyphraseGenerator
 from keyphrasekit.generation.tuning import decode_all, score_rankings
 from keyphrasekit.hub.files import bundled
 
-COLUMNS = [(ranking, kind) for ranking in ("paper", "default") for kind in ("present", "absent")]
+COLUMNS = [(ranking, kind) for ranking in ("paper", "beams") for kind in ("present", "absent")]
 
 
 def show(name: str, pairs: list[list[float]]) -> None:

@@ -124,9 +124,12 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         "questions": load("stackexchange", "stackexchange/validation.jsonl"),
         "news": validation_news,
     }
+    seen = shuffled([document for documents in train.values() for document in documents])
     return ensemble_files(train, by_domain) | {
-        "train": shuffled([document for documents in train.values() for document in documents]),
-        "ranker": shuffled(ranker),
+        "train": seen,
+        # The crowd gave a news story about fifty labels, most of them single words. No result should look like that.
+        "bank": [without_general_terms(document) for document in seen if not str(document.id).startswith("kpcrowd")],
+        "ranker": [document for document in shuffled(ranker) if not str(document.id).startswith("kpcrowd")],
         "lrft-first": lrft_first,
         "lrft-second": lrft_second,
         "lrft-third": absent_round(lrft_first + lrft_second),

@@ -187,6 +187,31 @@ def tiny_extractor(tiny_ensemble):
 
 
 @pytest.fixture(scope="session")
+def ranker_recipe_for(tiny_model, tiny_ensemble, tiny_embedder, domains, corpus):
+    """The arguments that give the tiny generator a ranker."""
+    validation = write_jsonl(domains / "validation.jsonl", two_domains(30, seed=3))
+    parts = [f"generator={tiny_model}", f"spans={tiny_ensemble / 'encoders/tiny'}", f"embedder={tiny_embedder}"]
+    files = [f"bank=[{domains / 'heads.jsonl'}, {corpus}]", f"ranker=[{domains / 'labelled.jsonl'}]"]
+    recipe = str(SAMPLES / "ranker-recipe-v1.yaml")
+    return lambda output, *more: [
+        "train",
+        recipe,
+        f"output={output}",
+        *parts,
+        *files,
+        f"validation=[{validation}]",
+        *more,
+    ]
+
+
+@pytest.fixture(scope="session")
+def tiny_ranked(tmp_path_factory, ranker_recipe_for):
+    folder = tmp_path_factory.mktemp("ranked") / "model"
+    assert main(ranker_recipe_for(folder)) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
 def extractor():
     from keyphrasekit import pipeline
 

@@ -7,7 +7,7 @@ from typing import Any
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.scoring.scores import score
 
-__all__ = ["fit_ensemble", "metric_path", "pipeline", "score"]
+__all__ = ["adapt", "fit_ensemble", "metric_path", "pipeline", "score"]
 __version__ = "0.1.0"
 
 
@@ -19,6 +19,16 @@ def pipeline(task: str | None = None, model: Any = None, **options: Any) -> Any:
     from keyphrasekit.pipelines import create
 
     return create(task, model, **options)
+
+
+def adapt(documents: Any, output: Any, **options: Any) -> dict[str, Any]:
+    """Fit the generator to the documents in some files, and write it and a report to the folder `output`.
+
+    It does what `keyphrasekit adapt` does, and returns the verdict and the scores. `docs/adapt.md` has the options.
+    """
+    from keyphrasekit.workflows.adaptation.run import adapt
+
+    return adapt(documents, output, **options)
 
 
 def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:

@@ -57,7 +57,11 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--batch-size", type=positive, metavar="N", help="documents or windows in flight at once (16)")
     add = parser.add_argument_group("with --method generate").add_argument
     add("--num-beams", type=positive, metavar="N", help="fewer are faster, and find fewer phrases (the model's)")
-    add("--ranking", choices=["auto", "paper"], help="paper gives every beam's phrases in beam order (auto)")
+    add(
+        "--ranking",
+        choices=["auto", "beams", "paper"],
+        help="beams and paper use BART alone; paper keeps beam order (auto)",
+    )
     add("--backend", choices=["auto", "ctranslate2", "transformers"], help="the decoder (auto)")
     add = parser.add_argument_group("with --method extract").add_argument
     add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (adaptive)")

@@ -12,13 +12,15 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from keyphrasekit.cli import dataset, demo, evaluate, export, fit_ensemble, push, tag, train
+from keyphrasekit.cli import adapt, compare, dataset, demo, evaluate, export, fit_ensemble, push, tag, train
 from keyphrasekit.corpora.writers import printable
 from keyphrasekit.errors import InputError, suggestion
 
 COMMANDS = {
     "tag": tag,
     "evaluate": evaluate,
+    "compare": compare,
+    "adapt": adapt,
     "dataset": dataset,
     "train": train,
     "fit-ensemble": fit_ensemble,

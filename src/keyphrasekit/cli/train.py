@@ -1,4 +1,4 @@
-"""Train a generator or an ensemble from a YAML recipe. Run it again to resume."""
+"""Train a generator, a ranker or an ensemble from a YAML recipe. Run it again to resume."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from keyphrasekit.hub.files import bundled
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     parser.add_argument(
-        "recipe", metavar="RECIPE", help="a YAML file, or a shipped one: cpu, paper, aeke-cpu, aeke-paper"
+        "recipe", metavar="RECIPE", help="a YAML file, or a shipped one: cpu, paper, ranker-cpu, aeke-cpu, aeke-paper"
     )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as stages.lrft.epochs=3")
     parser.add_argument("--overwrite", action="store_true", help="replace a model that another run left in the output")
@@ -28,7 +28,14 @@ def run(args: argparse.Namespace) -> None:
     shipped = {path.stem: path for path in bundled("training/recipes").glob("*.yaml")}
     path = args.recipe if Path(args.recipe).is_file() else shipped.get(args.recipe, args.recipe)
     keys = read_recipe(path, args.overrides)
-    (_ensemble if "encoders" in keys or "ensemble" in keys else _generator)(keys, path, args.overwrite)
+    kind = (
+        _ensemble
+        if keys.keys() & {"encoders", "ensemble"}
+        else _ranker
+        if keys.keys() & {"bank", "ranker"}
+        else _generator
+    )
+    kind(keys, path, args.overwrite)
 
 
 def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
@@ -43,9 +50,21 @@ def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
 
     datasets.disable_progress_bars()
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
-        scores = run_recipe(recipe, overwrite)["default"]
+        scores = run_recipe(recipe, overwrite)["beams"]
+    _announce(recipe.output, scores)
+
+
+def _ranker(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
+    from keyphrasekit.hub.recipes import check_recipe
+    from keyphrasekit.workflows.ranker_recipe import RankerRecipe, run_ranker_recipe
+
+    recipe = check_recipe(RankerRecipe, keys, path)
+    _announce(recipe.output, run_ranker_recipe(recipe, overwrite))
+
+
+def _announce(output: str, scores: dict[str, Any]) -> None:
     print(
-        f"Saved {recipe.output}. On validation data, present F1@5 is {100 * scores['present_f1@5']:.1f} "
+        f"Saved {output}. On validation data, present F1@5 is {100 * scores['present_f1@5']:.1f} "
         f"and absent F1@5 is {100 * scores['absent_f1@5']:.1f}."
     )
 

@@ -42,7 +42,7 @@ class KeyphraseEnsemble(SavedModel):
     def encoders(self) -> dict[str, Encoder]:
         """The encoders, on the device that was chosen."""
         return {
-            name: Encoder(self._part("encoders", name), self.device, **self._hub) for name in self.settings.base_models
+            name: Encoder(self._part("encoders", name), self.device, **self.hub) for name in self.settings.base_models
         }
 
     @property
@@ -71,7 +71,7 @@ class KeyphraseEnsemble(SavedModel):
         if member.kind == "predictions":
             return None
         if member.kind == "generator":
-            return generator_learner(member.name, self._part("generators", member.name), self.device, **self._hub)
+            return generator_learner(member.name, self._part("generators", member.name), self.device, **self.hub)
         if member.kind != "function":
             return own_learner(member, self.encoders)
         if not approval(member.source).exists():
@@ -85,7 +85,7 @@ class KeyphraseEnsemble(SavedModel):
     def _embedder(self) -> Path | None:
         embedder = self.settings.embedder
         if embedder and embedder["revision"]:
-            return fetch(str(embedder["name"]), embedder["revision"], **self._hub)
+            return fetch(str(embedder["name"]), embedder["revision"], **self.hub)
         return self.folder / "embedder" if embedder else None
 
     def _part(self, kind: str, name: str) -> Path:

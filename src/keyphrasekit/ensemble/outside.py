@@ -99,7 +99,7 @@ def predictions_learner(name: str, source: str) -> Entry:
 
 
 def generator_learner(name: str, folder: Path, device: Any = None, **hub: Any) -> Entry:
-    """A generator's present phrases."""
+    """The present phrases of a generator's beams. Its ranker would only repeat the heads."""
     generator = KeyphraseGenerator(folder, **hub)
     settings, backend = (
         generator.settings,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,12 +15,12 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging as transformers_logging
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.extraction.encoding import Window, WindowMaker
 from keyphrasekit.extraction.heads import HEADS, best_mentions
 from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.folders import quietly
 
 WEIGHTS_FILE = "model.safetensors"
 _SETTINGS_FILE = "heads.json"
@@ -81,13 +80,12 @@ class HeadedEncoder(nn.Module):
         positions = getattr(config, "max_position_embeddings", settings.max_tokens)
         if settings.max_tokens > positions:
             raise InputError(f"{settings.base_model} has {positions} positions: lower max_tokens")
-        if dropout is not None:
-            config.update({k: dropout for k, v in config.to_dict().items() if "dropout" in k and isinstance(v, float)})
-        with _quietly():
+        _set_dropout(config, dropout)
+        with quietly():
             return cls(AutoModel.from_pretrained(folder, config=config, dtype=torch.float32), tokenizer, settings)
 
     @classmethod
-    def load(cls, folder: Path, **hub: Any) -> HeadedEncoder:
+    def load(cls, folder: Path, dropout: float | None = None, **hub: Any) -> HeadedEncoder:
         """What `save` wrote, in float32."""
         settings = HeadSettings.read(folder)
         try:
@@ -95,7 +93,8 @@ class HeadedEncoder(nn.Module):
             config = AutoConfig.from_pretrained(folder)
         except (OSError, ValueError, TypeError, SafetensorError) as error:
             raise InputError(f"{folder} is incomplete or damaged: {first_line(error)}") from error
-        with _quietly():
+        _set_dropout(config, dropout)
+        with quietly():
             if settings.base_revision:
                 base = fetch(settings.base_model, settings.base_revision, **hub)
                 encoder = AutoModel.from_pretrained(base, config=config, dtype=torch.float32)
@@ -147,15 +146,6 @@ class HeadedEncoder(nn.Module):
         return Encoded(torch.cat(vectors).numpy(), {name: values.cpu().numpy() for name, values in scores.items()})
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Without transformers' progress bar for loading weights, and its table of the base's unused ones."""
-    shown, level = transformers_logging.is_progress_bar_enabled(), transformers_logging.get_verbosity()
-    transformers_logging.disable_progress_bar()
-    transformers_logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        transformers_logging.set_verbosity(level)
-        if shown:
-            transformers_logging.enable_progress_bar()
+def _set_dropout(config: Any, dropout: float | None) -> None:
+    if dropout is not None:
+        config.update({k: dropout for k, v in config.to_dict().items() if "dropout" in k and isinstance(v, float)})

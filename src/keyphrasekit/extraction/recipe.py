@@ -24,6 +24,7 @@ class Encoder(Section):
 
     base_model: str
     base_revision: str | None = None
+    start: str | None = None
     heads: Annotated[list[HeadName], Field(min_length=1)] = ["span", "tag", "chunk", "rank", "joint"]
     specialists: dict[HeadName, Annotated[list[str], Field(min_length=1)]] = {}
     width: PositiveInt = 128

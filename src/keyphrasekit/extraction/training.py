@@ -54,7 +54,7 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | N
             plan = encoder.model_dump(exclude={"checkpoint_steps"}) | shared
             check_plan(checkpoints / name, plan)
             write_json(checkpoints / name / "plan.json", plan)
-            if not (checkpoints / name / "trained").is_dir():
+            if not (checkpoints / name / "trained").is_dir() and not encoder.start:
                 fetch(encoder.base_model, encoder.base_revision)
     for name in recipe.encoders:
         if not (checkpoints / name / "trained").is_dir():
@@ -85,7 +85,7 @@ def _train(
 ) -> None:
     plan = recipe.encoders[name]
     set_seed(recipe.seed)
-    model = _new_model(plan)
+    model = new_model(plan)
     examples: list[Example] = []
     for domain, documents in data.items():
         learns = torch.tensor([domain in plan.specialists.get(head, data) for head in plan.heads])
@@ -131,15 +131,23 @@ def _train(
     if accelerator.is_main_process:
         shutil.rmtree(folder / "partial", ignore_errors=True)
         model.save(folder / "partial")
-        CorpusRecord.of(document for documents in data.values() for document in documents).save(folder / "partial")
+        record = CorpusRecord.of(document for documents in data.values() for document in documents)
+        earlier = CorpusRecord.load(Path(plan.start)).documents if plan.start else []
+        replace(record, documents=sorted({*record.documents, *earlier})).save(folder / "partial")
     _publish(accelerator, folder, "trained")
     accelerator.free_memory()
 
 
-def _new_model(plan: Encoder) -> HeadedEncoder:
-    settings = HeadSettings(plan.base_model, plan.base_revision, list(plan.heads), plan.width, plan.max_tokens)
-    model, base = HeadedEncoder.from_base(settings, plan.dropout), describe(plan.base_model, plan.base_revision)
-    model.settings = replace(settings, base_model=str(base["name"]), base_revision=base["revision"])
+def new_model(plan: Encoder) -> HeadedEncoder:
+    """The model to train: the one in `start`, or else the base with new heads."""
+    if plan.start:
+        model = HeadedEncoder.load(Path(plan.start), plan.dropout)
+        if model.settings.heads != plan.heads:
+            raise InputError(f"start: {plan.start} has the heads {model.settings.heads}, not {plan.heads}")
+    else:
+        settings = HeadSettings(plan.base_model, plan.base_revision, list(plan.heads), plan.width, plan.max_tokens)
+        model, base = HeadedEncoder.from_base(settings, plan.dropout), describe(plan.base_model, plan.base_revision)
+        model.settings = replace(settings, base_model=str(base["name"]), base_revision=base["revision"])
     model.encoder.get_input_embeddings().requires_grad_(not plan.freeze_embeddings)
     if getattr(model.encoder, "pooler", None) is not None:
         model.encoder.pooler.requires_grad_(False)

@@ -24,12 +24,17 @@ class Backend(Protocol):
 
     name: str
 
-    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
-        """Each source's beams, best first, in input order. Reads at most `batch_size` sources ahead."""
+    def decode(
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool = False
+    ) -> Iterator[list[Beam]]:
+        """Each source's beams, best first, in input order. Reads at most `batch_size` sources ahead.
+
+        With `shortlist`, it may save time by leaving unlikely tokens out.
+        """
 
 
-def load_backend(generator: KeyphraseGenerator, name: str) -> Backend:
-    """`auto` is CTranslate2 for BART on a CPU, and transformers otherwise."""
+def load_backend(generator: KeyphraseGenerator, name: str, phrases: Sequence[str] = ()) -> Backend:
+    """`auto` is CTranslate2 for BART on a CPU, and transformers otherwise. Known `phrases` make the shortlist."""
     check_choice("backend", name, BACKENDS)
     convertible = generator.config.model_type == "bart"
     if name == "auto":
@@ -40,7 +45,7 @@ def load_backend(generator: KeyphraseGenerator, name: str) -> Backend:
         raise InputError(
             f"backend='ctranslate2' runs BART on a CPU, not {generator.config.model_type} on {generator.device}"
         )
-    return CTranslate2Backend(generator)
+    return CTranslate2Backend(generator, phrases)
 
 
 class CTranslate2Backend:
@@ -48,32 +53,34 @@ class CTranslate2Backend:
 
     name = "ctranslate2"
 
-    def __init__(self, generator: KeyphraseGenerator) -> None:
+    def __init__(self, generator: KeyphraseGenerator, phrases: Sequence[str]) -> None:
         import ctranslate2
 
         from keyphrasekit.generation.conversion import converted
 
-        self._tokenizer = generator.tokenizer
+        self._tokenizer, self._has_shortlist = generator.tokenizer, bool(phrases)
         replicas = min(torch.get_num_threads(), _MAX_REPLICAS)
         self._translator = ctranslate2.Translator(
-            str(converted(generator)),
+            str(converted(generator, phrases)),
             compute_type="int8",
             inter_threads=replicas,
             intra_threads=1,
             max_queued_batches=-1,
         )
 
-    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
+    def decode(
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool = False
+    ) -> Iterator[list[Beam]]:
         """Keep the replicas busy while the caller works on earlier results."""
         pending: deque[Any] = deque()
         for source in sources:
-            pending.append(self._submit(source, search))
+            pending.append(self._submit(source, search, shortlist))
             if len(pending) >= batch_size:
                 yield self._collect(pending.popleft(), search)
         while pending:
             yield self._collect(pending.popleft(), search)
 
-    def _submit(self, source: list[int], search: Search) -> Any:
+    def _submit(self, source: list[int], search: Search, shortlist: bool) -> Any:
         return self._translator.translate_batch(
             [self._tokenizer.convert_ids_to_tokens(source)],
             target_prefix=[[self._tokenizer.bos_token]],
@@ -84,6 +91,7 @@ class CTranslate2Backend:
             max_input_length=0,
             max_decoding_length=search.max_new_tokens,
             min_decoding_length=search.min_new_tokens,
+            use_vmap=shortlist and self._has_shortlist,
             return_scores=True,
             return_end_token=True,
             asynchronous=True,
@@ -108,7 +116,9 @@ class TransformersBackend:
             self._model.config, forced_bos_token_id=self._tokenizer.bos_token_id
         )
 
-    def decode(self, sources: Iterable[list[int]], search: Search, batch_size: int) -> Iterator[list[Beam]]:
+    def decode(
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool = False
+    ) -> Iterator[list[Beam]]:
         """Decode batch by batch."""
         remaining = iter(sources)
         while batch := list(itertools.islice(remaining, 1 if self._model.device.type == "cpu" else batch_size)):

@@ -12,7 +12,7 @@ from keyphrasekit.generation.forms import DELIMITER
 from keyphrasekit.generation.grounding import Grounder, Phrase
 from keyphrasekit.text.document import Keyphrase
 
-RANKINGS = ("auto", "paper")
+RANKINGS = ("auto", "beams", "paper")
 _RECURRENCE = 0.25  # the most that a phrase can lose by coming from only one window of a long document
 
 

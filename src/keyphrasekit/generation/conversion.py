@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import logging
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +14,22 @@ from filelock import FileLock
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.generation.shortlist import vocabulary_map
 from keyphrasekit.hub.files import cache_folder
 
 logger = logging.getLogger(__name__)
 
 
-def converted(generator: KeyphraseGenerator) -> Path:
-    """The folder of the int8 model. It appears whole or not at all."""
-    target = cache_folder() / f"int8-{_fingerprint(generator)}"
+def converted(generator: KeyphraseGenerator, phrases: Sequence[str] = ()) -> Path:
+    """The folder of the int8 model, with a shortlist if there are known `phrases`. It appears whole or not at all."""
+    target = cache_folder() / f"int8-{weights_digest(generator, phrases)}"
     if (target / "model.bin").is_file():
         return target
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if not (target / "model.bin").is_file():
-                _convert(generator, target)
+                _convert(generator, phrases, target)
     except OSError as error:
         raise InputError(
             f"cannot write the int8 model to {target.parent} ({first_line(error)}): set KEYPHRASEKIT_CACHE"
@@ -35,8 +37,9 @@ def converted(generator: KeyphraseGenerator) -> Path:
     return target
 
 
-def _fingerprint(generator: KeyphraseGenerator) -> str:
-    digest = hashlib.sha256(f"{ctranslate2.__version__} {generator.base}".encode())
+def weights_digest(generator: KeyphraseGenerator, phrases: Sequence[str]) -> str:
+    """Changes whenever the int8 model would."""
+    digest = hashlib.sha256(f"{ctranslate2.__version__} {generator.base}{''.join(map(ascii, phrases))}".encode())
     folders = [generator.folder]
     if generator.base and Path(generator.base["name"]).is_dir():  # a local base has no revision to stand for it
         folders.append(Path(generator.base["name"]))
@@ -48,7 +51,7 @@ def _fingerprint(generator: KeyphraseGenerator) -> str:
     return digest.hexdigest()[:24]
 
 
-def _convert(generator: KeyphraseGenerator, target: Path) -> None:
+def _convert(generator: KeyphraseGenerator, phrases: Sequence[str], target: Path) -> None:
     model = generator.load_merged()
     logger.info("Converting the model to int8, once, in %s", target.parent)
     if not hasattr(model.config, "normalize_before"):  # the converter reads a key that only older configs hold
@@ -64,6 +67,8 @@ def _convert(generator: KeyphraseGenerator, target: Path) -> None:
     partial = target.with_suffix(".partial")
     try:
         Converter(str(generator.folder)).convert(str(partial), quantization="int8", force=True)
+        if phrases:
+            (partial / "vmap.txt").write_bytes(vocabulary_map(generator.tokenizer, phrases).encode())
         shutil.rmtree(target, ignore_errors=True)
         partial.rename(target)
     finally:

@@ -63,7 +63,12 @@ def read_windows(generator: KeyphraseGenerator, prepared: Prepared, beams: Itera
 
 
 def decode(
-    generator: KeyphraseGenerator, backend: Backend, documents: Iterable[Document], search: Search, batch_size: int
+    generator: KeyphraseGenerator,
+    backend: Backend,
+    documents: Iterable[Document],
+    search: Search,
+    batch_size: int,
+    shortlist: bool = False,
 ) -> Iterator[tuple[Prepared, list[list[Reading]]]]:
     """Stream documents through the back end. If reading one fails, those before it still come out first."""
     failure: list[Exception] = []
@@ -76,7 +81,7 @@ def decode(
             failure.append(error)
 
     ahead, behind = itertools.tee(prepare_all())
-    beams = backend.decode((source for prepared in ahead for source in prepared.sources), search, batch_size)
+    beams = backend.decode((source for prepared in ahead for source in prepared.sources), search, batch_size, shortlist)
     for prepared in behind:
         yield prepared, read_windows(generator, prepared, itertools.islice(beams, len(prepared.sources)))
     if failure:

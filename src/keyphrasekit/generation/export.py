@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,28 +21,37 @@ from keyphrasekit.generation.training_data import load_stage_data
 from keyphrasekit.generation.tuning import tune
 from keyphrasekit.hub.files import describe, fetch
 from keyphrasekit.hub.folders import replacing
+from keyphrasekit.hub.recipes import Run
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import learn_words
 
-_WEIGHT_FILES = ("adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json")
+# An old adapter would be applied on top of whole weights, and an old ranker was fitted with other beams.
+REPLACED = (
+    "adapter_config.json",
+    "adapter_model.safetensors",
+    "model.safetensors",
+    "generation_config.json",
+    "ranker",
+    "report.html",
+)
 _WORD_ROWS = 20_000  # of each stage; more would add only rare words
 
 
 def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     """Train what is left of the recipe, export the result to `recipe.output`, and return its validation scores."""
     output = Path(recipe.output).resolve()
-    _check_output(recipe, output, overwrite)
+    check_output(recipe, overwrite, resumes=any(recipe.checkpoint_folder.glob("*/report.json")))
     hub = recipe.destination
 
     def push_checkpoint(stage: str, step: int, checkpoint: Path) -> None:
         if hub:
-            hub.push_checkpoint(stage, step, lambda folder: _save_weights(recipe, checkpoint, folder))
+            hub.push_checkpoint(stage, step, lambda folder: save_weights(recipe, checkpoint, folder))
 
     if hub:
         hub.open_for_training()
     best, reports = train_stages(recipe, push_checkpoint)
-    with replacing(output, stale=_WEIGHT_FILES) as partial:  # an old adapter would be applied on top of whole weights
+    with replacing(output, stale=REPLACED) as partial:
         scores = _export(recipe, best, reports, partial)
     if hub:
         hub.push(output)
@@ -50,10 +59,12 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
 
 
 def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: Path) -> dict[str, Any]:
-    _save_weights(recipe, best, partial)
+    save_weights(recipe, best, partial)
     stages = list(recipe.stages.values())
     seen = [d for stage in stages for d in _documents(recipe, stage, "train", _WORD_ROWS)]
-    (partial / WORDS_FILE).write_text(json.dumps(learn_words(map(Analysis, seen))) + "\n", encoding="utf-8")
+    (partial / WORDS_FILE).write_text(
+        json.dumps(known_words(map(Analysis, seen), recipe.start)) + "\n", encoding="utf-8"
+    )
     GeneratorConfig(
         base_models={"generator": describe(recipe.base_model, recipe.base_revision)},
         text_form=recipe.form,
@@ -69,18 +80,27 @@ def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: 
     return scores
 
 
-def _check_output(recipe: Recipe, output: Path, overwrite: bool) -> None:
+def known_words(documents: Iterable[Analysis], start: str | Path | None) -> list[str]:
+    """The documents' words, and those that the generator to start from knew."""
+    known = json.loads((fetch(start) / WORDS_FILE).read_text(encoding="utf-8")) if start else []
+    return sorted({word.lower(): word for word in learn_words(documents) + known}.values())
+
+
+def check_output(recipe: Run, overwrite: bool, resumes: bool) -> None:
+    """Refuse an output folder in which something would be lost."""
+    output = Path(recipe.output).resolve()
     if recipe.checkpoint_folder.resolve().is_relative_to(output):
         raise InputError(f"checkpoints must be outside the output folder {recipe.output}, which is meant to be shared")
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
     if not (output / WORDS_FILE).is_file():
         raise InputError(f"{recipe.output} holds something other than a generator; set output= to a new folder")
-    if not overwrite and not any(recipe.checkpoint_folder.glob("*/report.json")):
+    if not overwrite and not resumes:
         raise InputError(f"{recipe.output} holds a model from another run; pass --overwrite to replace it")
 
 
-def _save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
+def save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
+    """Write a checkpoint's weights in half precision, with its config and tokenizer."""
     tokenizer = AutoTokenizer.from_pretrained(best)
     for name in ("max_length", "stride", "truncation_side", "truncation_strategy"):  # left by the last call in training
         tokenizer.init_kwargs.pop(name, None)

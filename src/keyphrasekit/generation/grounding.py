@@ -68,7 +68,7 @@ class Grounder:
         if not spans:
             return None
         spelled = analysis.spelling(spans)
-        return Phrase(analysis.product.key(text), spelled, spans) if _is_phrase(spelled) else None
+        return Phrase(analysis.product.key(text), spelled, spans) if is_phrase(spelled) else None
 
     def _absent(self, text: str, lexicon: Lexicon) -> Phrase | None:
         index = self._analysis.product
@@ -77,14 +77,14 @@ class Grounder:
         stutters = len(set(key)) < len(key) and not any(map(is_function_word, key))  # but "peer to peer" is fine
         # A model that copies a rare word sometimes garbles it, and the result would pass for a new phrase.
         real = all(index.has_word(word) or word in lexicon for word in phrase_parts(spelled))
-        return Phrase(key, spelled, []) if len(text) > 1 and real and not stutters and _is_phrase(spelled) else None
+        return Phrase(key, spelled, []) if len(text) > 1 and real and not stutters and is_phrase(spelled) else None
 
     @cached_property
     def _names(self) -> dict[str, str]:
         return document_names(self._analysis)
 
 
-def _is_phrase(text: str) -> bool:
+def is_phrase(text: str) -> bool:
     """Words only, with a letter among them, and no function word at an edge."""
     tokens = tokenize(text)
     return (

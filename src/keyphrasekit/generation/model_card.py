@@ -36,7 +36,7 @@ def model_card(
         for (name, stage), r in zip(recipe.stages.items(), reports, strict=True)
     ]
     results = [(ranking, *(f"{100 * values[key]:.1f}" for key in _SHOWN)) for ranking, values in scores.items()]
-    index = [Result("validation", key, scores["default"][key], scores["default"]["signature"]) for key in _SHOWN]
+    index = [Result("validation", key, scores["beams"][key], scores["beams"]["signature"]) for key in _SHOWN]
     metadata = model_metadata(_TASK, [str(base["name"])] if base["revision"] else [], recipe.card.license, index)
     if base["revision"]:
         metadata["base_model_relation"] = "adapter" if recipe.lora else "finetune"
@@ -53,9 +53,9 @@ def model_card(
         table(["Stage", "Config", "Rows", "Steps × batch", "Learning rate", "Best step", "Validation loss"], stages),
         "## Scores",
         f"On {validation_size:,} validation documents of the last stage. The cut ({settings.cut}) was tuned on the "
-        "same documents, so the default ranking's figures are a little high. F1@5 is taken without the cut.",
+        "same documents, so the `beams` ranking's figures are a little high. F1@5 is taken without the cut.",
         table(["Ranking", "Present F1@5", "Present F1@M", "Absent F1@5"], results),
-        f"Signature: `{scores['default']['signature']}`",
+        f"Signature: `{scores['beams']['signature']}`",
         "## Limits",
         "A score is the beams' agreement on a phrase, not a probability. Absent phrases are suggestions: most are not "
         "among a document's gold keyphrases, and they lean towards the training data's subjects. "

@@ -58,7 +58,7 @@ class KeyphraseGenerator(SavedModel):
 
     def load_merged(self) -> Any:
         """The whole model in float32, with any adapter merged in."""
-        source = fetch(self.base["name"], self.base["revision"], **self._hub) if self.base else self.folder
+        source = fetch(self.base["name"], self.base["revision"], **self.hub) if self.base else self.folder
         if not any(self.folder.glob("*.safetensors")):
             raise InputError(f"{self.folder} is incomplete: it holds no safetensors file")
         try:

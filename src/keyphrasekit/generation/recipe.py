@@ -41,6 +41,7 @@ class Training(Section):
 
     base_model: str = "facebook/bart-base"
     base_revision: str | None = None
+    start: str | None = None
     form: Literal["natural", "paper"] = "natural"
     lora: Lora | None = None
     lowercase_targets: bool = False

@@ -24,7 +24,7 @@ from transformers import (
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.forms import SEP
-from keyphrasekit.generation.modeling import plain_generation_config
+from keyphrasekit.generation.modeling import KeyphraseGenerator, plain_generation_config
 from keyphrasekit.generation.recipe import Recipe, Stage, Training
 from keyphrasekit.generation.training_data import EpochSampler, encode_splits, load_stage_data, stage_digest
 from keyphrasekit.hub.checkpoints import check_plan, write_json
@@ -60,12 +60,14 @@ class _OnSave(TrainerCallback):
                 self._call(state.global_step, Path(args.output_dir) / f"checkpoint-{state.global_step}")
 
 
-def train_stages(recipe: Recipe, on_save: OnSave | None = None) -> tuple[Path, list[dict[str, Any]]]:
+def train_stages(
+    recipe: Recipe, on_save: OnSave | None = None, load: Callable[[Stage, str], Any] = load_stage_data
+) -> tuple[Path, list[dict[str, Any]]]:
     """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
     settings = recipe.model_dump(include=set(Training.model_fields))
     plans: dict[str, tuple[Any, dict[str, Any]]] = {}
     for name, stage in recipe.stages.items():  # every stage is checked before the first one takes hours
-        data = load_stage_data(stage, recipe.form)
+        data = load(stage, recipe.form)
         before = list(plans)
         plans[name] = (
             data,
@@ -88,7 +90,9 @@ def train_stages(recipe: Recipe, on_save: OnSave | None = None) -> tuple[Path, l
 
 
 def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
-    """The model and tokenizer, from an earlier stage's weights or else from the base model."""
+    """The model and tokenizer, from an earlier stage's weights, or else from the recipe's start or its base model."""
+    if start is None and recipe.start:
+        start = _exported(recipe, recipe.start)
     source = start if start and not recipe.lora else fetch(recipe.base_model, recipe.base_revision)
     config = AutoConfig.from_pretrained(source)
     if not config.is_encoder_decoder:
@@ -111,6 +115,20 @@ def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
         tokenizer.add_tokens([AddedToken(token, lstrip=True) for token in (DIGIT, SEP)])
         model.resize_token_embeddings(len(tokenizer))
     return model, tokenizer
+
+
+def _exported(recipe: Training, name: str) -> Path:
+    generator = KeyphraseGenerator(name)
+    if generator.settings.text_form != recipe.form:
+        raise InputError(
+            f"start: {name} reads the {generator.settings.text_form} form, but the recipe says {recipe.form}"
+        )
+    if bool(generator.base) != bool(recipe.lora):
+        advice = "is an adapter: set lora" if generator.base else "has whole weights: set lora=null"
+        raise InputError(f"start: {name} {advice}")
+    if generator.base and generator.base["name"] != recipe.base_model:
+        raise InputError(f"start: {name} is an adapter for {generator.base['name']}, not for {recipe.base_model}")
+    return generator.folder
 
 
 def _with_adapter(model: Any, recipe: Training, start: Path | None) -> Any:

@@ -24,7 +24,7 @@ _CUTS = tuple(n / 20 for n in range(1, 13))
 
 
 def tune(generator: KeyphraseGenerator, documents: Sequence[Document]) -> tuple[GeneratorConfig, dict[str, Any]]:
-    """The tuned config, and the documents' scores with it under the default and the paper's ranking."""
+    """The tuned config, and the documents' scores with it under both of BART's own rankings."""
     windows = decode_all(generator, documents, "Tuning the cut")
     evidence, cut = choose(windows, documents)
     settings = replace(generator.settings, evidence=evidence, cut=cut)
@@ -43,12 +43,12 @@ def score_rankings(
     settings: GeneratorConfig,
     tokenize: str = "meng",
 ) -> dict[str, Any]:
-    """Both rankings' scores from one decoding. The default one is scored at 5 without its cut, and at M with it."""
+    """Both rankings' scores from one decoding. `beams` is scored at 5 without its cut, and at M with it."""
     ranked = [evidence_ranking(readings, settings.evidence) for readings in windows]
     return {
-        "default": _score(ranked, documents, [5], 0, tokenize)
-        | _score(ranked, documents, ["M"], settings.cut, tokenize),
-        "paper": _score([paper_ranking(readings) for readings in windows], documents, [5, "M"], 0, tokenize),
+        "beams": score_ranked(ranked, documents, [5], 0, tokenize)
+        | score_ranked(ranked, documents, ["M"], settings.cut, tokenize),
+        "paper": score_ranked([paper_ranking(readings) for readings in windows], documents, [5, "M"], 0, tokenize),
     }
 
 
@@ -58,20 +58,26 @@ def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]
     Absent hits are too rare in a few hundred documents to tune anything on, so their weight follows from the cut.
     """
     rankings = {decay: [evidence_ranking(readings, Evidence(decay)) for readings in windows] for decay in _DECAYS}
-    decay = max(_DECAYS, key=lambda decay: _score(rankings[decay], documents, [5], 0)["present_f1@5"])
-    cut = max(_CUTS, key=lambda cut: _score(rankings[decay], documents, ["M"], cut)["present_f1@M"])
+    decay = max(_DECAYS, key=lambda decay: score_ranked(rankings[decay], documents, [5], 0)["present_f1@5"])
+    cut = max(_CUTS, key=lambda cut: score_ranked(rankings[decay], documents, ["M"], cut)["present_f1@M"])
     return Evidence(decay, absent_weight=min(1.0, round(cut / math.sqrt(_ABSENT_SHARE), 2))), cut
 
 
-def _score(
-    ranked: Sequence[list[Keyphrase]],
+def score_ranked(
+    ranked: Sequence[Sequence[Keyphrase]],
     documents: Sequence[Document],
     k: list[int | str],
     cut: float,
     tokenize: str = "meng",
 ) -> dict[str, Any]:
-    cases = [
-        Case([p["keyphrase"] for p in phrases if p["score"] >= cut], list(map(list, d.keyphrases)), [d.title, d.text])
+    """The scores of the phrases that reach the cut."""
+    kept = [[phrase for phrase in phrases if phrase["score"] >= cut] for phrases in ranked]
+    return score_cases(as_cases(kept, documents), k, tokenize=tokenize)
+
+
+def as_cases(ranked: Sequence[Sequence[Keyphrase]], documents: Sequence[Document]) -> list[Case]:
+    """Each document's phrases, as the scorer reads them."""
+    return [
+        Case([phrase["keyphrase"] for phrase in phrases], list(map(list, d.keyphrases)), [d.title, d.text])
         for phrases, d in zip(ranked, documents, strict=True)
     ]
-    return score_cases(cases, k, tokenize=tokenize)

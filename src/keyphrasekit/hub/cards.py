@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 PLACEHOLDER = "FOLDER_OR_ID"  # a push writes the repository's name in its place
@@ -46,13 +47,20 @@ find({{"title": "...", "text": "..."}})
 ```"""
 
 
-def recipe_section(keys: Mapping[str, Any]) -> str:
+def section(folder: Path, heading: str) -> str:
+    """The text under a heading in a folder's card."""
+    text = (folder / "README.md").read_text(encoding="utf-8") if (folder / "README.md").is_file() else ""
+    found = re.search(rf"(?ms)^## {re.escape(heading)}\n(.*?)(?=^## |\Z)", text)
+    return found[1].strip() if found else "Not stated."
+
+
+def recipe_section(keys: Mapping[str, Any], heading: str = "Recipe") -> str:
     """A recipe as a block that nothing in it can close."""
     import yaml
 
     text = yaml.safe_dump(dict(keys), sort_keys=False, default_flow_style=None, width=116)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"## Recipe\n\n{fence}yaml\n{text}{fence}"
+    return f"## {heading}\n\n{fence}yaml\n{text}{fence}"
 
 
 def model_metadata(task: str, bases: Sequence[str], licence: str | None, results: Iterable[Result]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from keyphrasekit.errors import InputError, first_line
 # Named one by one, so that what a user keeps beside them in a checkout is never published with them.
 BUNDLED = (
     "models/generator", "models/aeke", "metrics/keyphrase_metrics", "spaces",
-    *(f"training/recipes/{name}.yaml" for name in ("cpu", "paper", "aeke-cpu", "aeke-paper")),
+    *(f"training/recipes/{name}.yaml" for name in ("cpu", "paper", "aeke-cpu", "aeke-paper", "ranker-cpu")),
 )  # fmt: skip
 CHECKPOINTS = "checkpoints/"  # where a repository keeps weights in training
 _SMALL_FILES = (".json", ".txt", ".model", "README.md", "report.html")

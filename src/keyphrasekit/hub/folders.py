@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ class SavedModel:
     """What `transformers.pipeline` needs of a model, for one that is a folder or a Hub id."""
 
     def __init__(self, name: str | Path, revision: str | None = None, **hub: Any) -> None:
-        self._name, self._revision, self._hub = name, revision, hub
+        self._name, self._revision, self.hub = name, revision, hub
         self.device = torch.device("cpu")
 
     @classmethod
@@ -33,7 +33,7 @@ class SavedModel:
     @cached_property
     def folder(self) -> Path:
         """Where the files are."""
-        return fetch(self._name, self._revision, **self._hub)
+        return fetch(self._name, self._revision, **self.hub)
 
     def to(self, device: torch.device) -> Self:
         """Choose where the model will run."""
@@ -54,9 +54,9 @@ def usable_device(device: Any) -> torch.device:
         raise InputError(f"device {str(device)!r} cannot be used: {first_line(error)}") from error
 
 
-def copy_files(source: Path, target: Path) -> None:
-    """Copy a folder's files, without hidden ones, and without the links and permissions of a cache."""
-    for name in visible_files(source):
+def copy_files(source: Path, target: Path, without: Collection[str] = ()) -> None:
+    """Copy a folder's files, but not hidden ones, those in `without`, or the links and permissions of a cache."""
+    for name in (name for name in visible_files(source) if name.partition("/")[0] not in without):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, target / name)
 
@@ -81,3 +81,19 @@ def replacing(output: Path, stale: Iterable[str]) -> Iterator[Path]:
             path.replace(output / path.name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without transformers' progress bar for loading weights, and its table of the base's unused ones."""
+    from transformers.utils import logging as transformers_logging
+
+    shown, level = transformers_logging.is_progress_bar_enabled(), transformers_logging.get_verbosity()
+    transformers_logging.disable_progress_bar()
+    transformers_logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(level)
+        if shown:
+            transformers_logging.enable_progress_bar()

@@ -21,7 +21,12 @@ _WEIGHTS = (
     "vocab.txt", "merges.txt", "spiece.model", "heads.json", "README.md",
 )  # fmt: skip
 _GENERATOR = (*_WEIGHTS, "words.json")
+_RANKER = (
+    "ranker.json", "network.safetensors", "bank.json", "bank.safetensors",
+    *(f"{part}/{name}" for part in ("spans", "embedder") for name in (*_WEIGHTS, "corpus.json")),
+)  # fmt: skip
 _MODEL = (
+    *(f"ranker/{name}" for name in _RANKER),
     *_GENERATOR, "diagnosis.safetensors", "topics.json", "topics.safetensors", "report.html", "embedder/*",
     *(f"encoders/*/{name}" for name in (*_WEIGHTS, "corpus.json")), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip

@@ -14,11 +14,12 @@ from keyphrasekit.generation.decoding import Prepared, decode, prepare, read_win
 from keyphrasekit.generation.modeling import KeyphraseGenerator
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.options import GenerationOptions
+from keyphrasekit.ranking.modeling import Ranker
 from keyphrasekit.text.document import Document, Keyphrase, as_document
 
 
 class KeyphraseGenerationPipeline(KeyphrasePipeline):
-    """Present and absent keyphrases from BART. `docs/pipeline.md` lists the options."""
+    """Present and absent keyphrases from BART, a span model and a phrase bank. `docs/pipeline.md` lists the options."""
 
     model_class = KeyphraseGenerator
     options_class = GenerationOptions
@@ -36,7 +37,10 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
             raise InputError("dtype cannot be set: backend='ctranslate2' is int8, and 'transformers' is float32")
         super().__init__(model, task, device, options)
         self._settings, self.tokenizer = model.settings, model.tokenizer
-        self._backend = load_backend(model, backend)
+        self._ranker = Ranker.of(model)
+        self._backend = load_backend(model, backend, self._ranker.bank.phrases if self._ranker else ())
+        if ranker := self._ranker_for(self._options):
+            ranker.load()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(model={str(self.model.folder)!r}, backend={self.backend!r})"
@@ -48,15 +52,22 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
 
     def _stream(self, documents: Iterable[Document], options: GenerationOptions) -> Iterator[Result]:
         """The three steps below, with decoding running ahead of the other two."""
-        for prepared, readings in decode(
-            self.model, self._backend, documents, self._search(options), options.batch_size
-        ):
+        for prepared, readings in decode(self.model, self._backend, documents, *self._decoding(options)):
             yield prepared.analysis.document, prepared.english, self._select(prepared, readings, options)
 
-    def _search(self, options: GenerationOptions) -> Search:
-        return replace(self._settings.search, num_beams=options.num_beams or self._settings.search.num_beams)
+    def _ranker_for(self, options: GenerationOptions) -> Ranker | None:
+        return self._ranker if options.ranking == "auto" else None
+
+    def _decoding(self, options: GenerationOptions) -> tuple[Search, int, bool]:
+        """The search, the batch size, and whether the shortlist applies."""
+        ranker, search = self._ranker_for(options), self._settings.search
+        beams = options.num_beams or (ranker.settings if ranker else search).num_beams
+        return replace(search, num_beams=beams), options.batch_size, bool(ranker)
 
     def _select(self, prepared: Prepared, readings: list[list[Reading]], options: GenerationOptions) -> list[Keyphrase]:
+        if ranker := self._ranker_for(options):
+            cuts = ranker.settings.cut, ranker.settings.absent_cut
+            return options.apply(prepared.analysis, ranker.rank(prepared, readings), *cuts)
         if options.ranking == "paper":
             return options.apply(prepared.analysis, paper_ranking(readings), cut=0)
         return options.apply(prepared.analysis, evidence_ranking(readings, self._settings.evidence), self._settings.cut)
@@ -69,11 +80,11 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
 
     def _forward(self, model_inputs: dict[str, Any]) -> dict[str, Any]:
         prepared = Prepared(**model_inputs)
-        beams = self._backend.decode(prepared.sources, self._search(self._options), self._options.batch_size)
+        beams = self._backend.decode(prepared.sources, *self._decoding(self._options))
         return {"prepared": prepared, "beams": list(beams)}
 
     def postprocess(self, model_outputs: dict[str, Any]) -> list[Keyphrase]:
-        """Rank and select the beams' phrases."""
+        """Rank the candidates, and select."""
         prepared: Prepared = model_outputs["prepared"]
         beams: list[list[Beam]] = model_outputs["beams"]
         return self._select(prepared, read_windows(self.model, prepared, beams), self._options)

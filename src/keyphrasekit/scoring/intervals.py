@@ -1,13 +1,17 @@
-"""Bootstrap intervals for a mean over documents, where each group of documents weighs the same."""
+"""Bootstrap intervals over documents: for any mean, for the protocols' F1, and for the difference of two systems."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from keyphrasekit.scoring.inputs import Case, read_cuts
+from keyphrasekit.scoring.scores import CUTS, PROTOCOLS, count
+
+Vector = NDArray[np.float64]
 _SAMPLES = 2_000
 _AT_ONCE = 50
 
@@ -29,3 +33,66 @@ def estimate(groups: Sequence[ArrayLike], seed: int = 0) -> Estimate:
     ]
     low, high = np.quantile(np.mean(means, axis=0), [0.025, 0.975])
     return Estimate(float(np.mean([values.mean() for values in arrays])), float(low), float(high))
+
+
+class Comparison(NamedTuple):
+    """Two systems' F1 on the same documents. `p` is the two-sided chance of such a difference if they are equal."""
+
+    a: Estimate
+    b: Estimate
+    difference: Estimate  # b less a
+    p: float
+
+
+def f1_intervals(
+    cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
+) -> dict[str, Estimate]:
+    """Each F1 that `score` gives, with its interval."""
+    return {name: _interval(values) for name, values in _resampled_f1(cases, k, protocol, tokenize).items()}
+
+
+def compare(
+    a: Sequence[Case], b: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
+) -> dict[str, Comparison]:
+    """The paired bootstrap: both systems are scored on the same resamples."""
+    first, second = (_resampled_f1(cases, k, protocol, tokenize) for cases in (a, b))
+    results = {}
+    for name in first:
+        differences = second[name] - first[name]
+        against = min(np.sum(differences[1:] <= 0), np.sum(differences[1:] >= 0))
+        p = min(1.0, 2 * (int(against) + 1) / (_SAMPLES + 1))
+        results[name] = Comparison(_interval(first[name]), _interval(second[name]), _interval(differences), p)
+    return results
+
+
+def _interval(values: Vector) -> Estimate:
+    return Estimate(float(values[0]), *map(float, np.quantile(values[1:], [0.025, 0.975])))
+
+
+def _resampled_f1(cases: Sequence[Case], k: Any, protocol: str, tokenize: str) -> dict[str, Vector]:
+    """Each F1 on the documents as they are, and then on every resample. The resamples depend only on their number."""
+    rules, random = PROTOCOLS[protocol], np.random.default_rng(0)
+    counts = [count(case, read_cuts(k), rules, tokenize) for case in cases]
+    table = np.array([list(document.values()) for document in counts], dtype=float)
+    hits, predicted, gold = table.transpose(2, 0, 1)
+    precision, recall = _ratio(hits, predicted), _ratio(hits, gold)
+
+    def average(shares: Vector) -> Vector:
+        if rules.average == "pooled":
+            return _ratio(2 * shares @ hits, shares @ (predicted + gold))
+        return (
+            shares @ _f1(precision, recall) if rules.average == "mean-f1" else _f1(shares @ precision, shares @ recall)
+        )
+
+    even = np.full(len(cases), 1 / len(cases))
+    draws = (random.multinomial(len(cases), even, _AT_ONCE) / len(cases) for _ in range(_SAMPLES // _AT_ONCE))
+    values = np.concatenate([average(even[None]), *map(average, draws)])
+    return {f"{kind}_f1@{cut}": column for (kind, cut), column in zip(counts[0], values.T, strict=True)}
+
+
+def _f1(precision: Vector, recall: Vector) -> Vector:
+    return _ratio(2 * precision * recall, precision + recall)
+
+
+def _ratio(above: Vector, below: Vector) -> Vector:
+    return above / np.where(below > 0, below, 1)

@@ -26,8 +26,10 @@ class Selection:
     diversity: float = 0.0
     vocabulary: Vocabulary | None = None
 
-    def apply(self, analysis: Analysis, candidates: Sequence[Keyphrase], cut: float) -> list[Keyphrase]:
-        """Select from candidates that come best first. `cut` is the model's own."""
+    def apply(
+        self, analysis: Analysis, candidates: Sequence[Keyphrase], cut: float, absent_cut: float | None = None
+    ) -> list[Keyphrase]:
+        """Select from candidates that come best first. The cuts are the model's own."""
         if self.vocabulary is not None:
             candidates = self.vocabulary.apply(analysis, candidates, cut)
         excluded = {analysis.product.key(phrase) for phrase in self.exclude}
@@ -42,8 +44,10 @@ class Selection:
             from keyphrasekit.selection.diversity import diversify
 
             ranked = diversify(candidates, self.diversity)
-        least = self.min_score if self.min_score is not None else cut if self.top_k is None else 0
-        return list(itertools.islice(itertools.takewhile(lambda c: c["score"] >= least, ranked), self.top_k))
+        least = {True: cut, False: cut if absent_cut is None else absent_cut}
+        if self.min_score is not None or self.top_k is not None:
+            least = dict.fromkeys(least, self.min_score or 0)
+        return list(itertools.islice((c for c in ranked if c["score"] >= least[c["present"]]), self.top_k))
 
 
 def read_selection(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -22,8 +22,10 @@ from keyphrasekit.errors import InputError, check_choice, check_count, suggestio
 from keyphrasekit.features.topics import TopicModel
 from keyphrasekit.hub.files import bundled, describe, fetch
 from keyphrasekit.hub.folders import copy_files, replacing, usable_device
+from keyphrasekit.ranking.configuration import FOLDER as RANKER
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS
+from keyphrasekit.workflows.arguments import strings
 from keyphrasekit.workflows.ensemble_card import Credits, ensemble_card
 from keyphrasekit.workflows.ensemble_report import Findings, ensemble_report
 from keyphrasekit.workflows.splits import PARTS, Splits, split_files
@@ -70,17 +72,17 @@ def fit_ensemble(
     known = [field.name for field in fields(Plan)]
     for name in settings.keys() - set(known):
         raise TypeError(f"there is no option {name!r}: {suggestion(name, [*known, 'learners', 'without', 'model'])}")
-    files = {name: _strings(name, settings.pop(name, None)) for name in ("validation", "held_out")}
-    plan = Plan(_strings("labelled", labelled), files["validation"], files["held_out"], **settings)
+    files = {name: strings(name, settings.pop(name, None)) for name in ("validation", "held_out")}
+    plan = Plan(strings("labelled", labelled), files["validation"], files["held_out"], **settings)
     check_output(Path(output), overwrite)
 
     base = KeyphraseEnsemble(model or bundled("models/aeke")).to(usable_device(device))
     own = {member.name: member for member in base.settings.members if member.kind in ("unsupervised", "head")}
-    left_out = _strings("without", without)
+    left_out = strings("without", without)
     for name in left_out:
         check_choice("without", name, own)
     entries = [own_learner(member, base.encoders) for name, member in own.items() if name not in left_out]
-    entries += map(open_learner, _strings("learners", learners))
+    entries += map(open_learner, strings("learners", learners))
     if len(entries) < 2:
         raise InputError("an ensemble needs two learners or more")
     panel = Panel(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
@@ -170,7 +172,7 @@ def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
         copy_files(encoder.folder, folder / "encoders" / name)
     for name, entry in panel.entries.items():
         if entry.folder:
-            copy_files(entry.folder, folder / "generators" / name)
+            copy_files(entry.folder, folder / "generators" / name, without=[RANKER])  # it votes by its beams
         if entry.member.kind == "function":
             approval(entry.member.source).parent.mkdir(parents=True, exist_ok=True)
             approval(entry.member.source).touch()
@@ -178,15 +180,3 @@ def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
         from sentence_transformers import SentenceTransformer
 
         SentenceTransformer(str(panel.embedder)).save(str(folder / "embedder"), create_model_card=False)
-
-
-def _strings(option: str, value: Any) -> list[str]:
-    """One item or a list of them. A function stands for its `package:function`."""
-    items = [] if value is None else value if isinstance(value, (list, tuple)) else [value]
-    names = [
-        f"{i.__module__}:{i.__qualname__}" if option == "learners" and hasattr(i, "__qualname__") else i for i in items
-    ]
-    for name in names:
-        if not isinstance(name, (str, os.PathLike)):
-            raise TypeError(f"{option} takes a path or name, or a list of them, not {type(name).__name__}")
-    return [str(name) for name in names]

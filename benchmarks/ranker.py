@@ -1,0 +1,80 @@
+"""The default ranking's scores on labelled files, and what each of its three sources adds.
+
+    python benchmarks/ranker.py --tokenised $KEYPHRASEKIT_SHARED/tpg_published/test/*.jsonl --refit runs/corpus/ranker.jsonl
+
+F1@5 is what `kind="present"` or `kind="absent"` gives with `top_k=5`, and F1@M what no option gives. With --refit the
+network is fitted again for each set of sources, without the others' candidates and evidence.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+from pathlib import Path
+from statistics import fmean
+
+from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.generation.conversion import weights_digest
+from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.hub.cards import table
+from keyphrasekit.hub.files import bundled
+from keyphrasekit.ranking import fitting
+from keyphrasekit.ranking.journal import Journal
+from keyphrasekit.ranking.modeling import Dossier, Ranker, ranked
+from keyphrasekit.ranking.pool import SOURCES
+
+KEYS = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
+WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
+
+
+def only(dossier: Dossier, sources: tuple[str, ...]) -> Dossier:
+    kept = [n for n, candidate in enumerate(dossier.candidates) if candidate.sources.intersection(sources)]
+    rows = [{k: v for k, v in dossier.rows[n].items() if k.startswith(("text", *sources))} for n in kept]
+    return Dossier([dossier.candidates[n] for n in kept], rows, dossier.familiarity)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--tokenised", nargs="+", type=Path, default=[], help="files that are also given a mean")
+    parser.add_argument("--model", default=bundled("models/generator"))
+    parser.add_argument("--num-beams", type=int)
+    parser.add_argument("--refit", type=Path, metavar="FILE", help="the ranker's own documents")
+    parser.add_argument("--cache", type=Path, default=Path("runs/beams"), help="where beams are kept")
+    args = parser.parse_args()
+
+    generator = KeyphraseGenerator(args.model)
+    ranker = Ranker.of(generator)
+    phrases, settings = ranker.bank.phrases, ranker.settings
+    journal = Journal(args.cache / f"{weights_digest(generator, phrases)}.jsonl", generator, phrases)
+    sets = {}
+    for path in args.tokenised + args.files:
+        documents = list(read_documents([path], labelled=True))
+        sets[path] = documents, fitting.examine_all(ranker, journal, documents, path.stem, args.num_beams)
+
+    def scores(network, sources=SOURCES) -> dict[str, list[float]]:
+        rows = {}
+        for path, (documents, dossiers) in sets.items():
+            lists = [ranked(only(dossier, sources), network, settings.least_familiarity) for dossier in dossiers]
+            found = fitting.headline(lists, documents, settings, "none" if path in args.tokenised else "meng")
+            rows[path.parent.name if path.stem in ("test", "validation") else path.stem] = [found[key] for key in KEYS]
+            if len(rows) == len(args.tokenised):
+                rows["mean"] = list(map(fmean, zip(*rows.values(), strict=True)))
+        return rows
+
+    own = scores(ranker.network)
+    print(table(["", *KEYS], ([name, *(f"{100 * v:.2f}" for v in row)] for name, row in own.items())), flush=True)
+    if args.refit:
+        unseen = list(read_documents([args.refit], labelled=True))
+        shares = [(unseen[n :: len(WIDTHS)], width) for n, width in enumerate(WIDTHS)]
+        dossiers = [d for part, width in shares for d in fitting.examine_all(ranker, journal, part, "refit", width)]
+        documents, rows = [document for part, _ in shares for document in part], []
+        names = [name for name in own if name not in [path.stem for path in args.tokenised]]
+        for sources in (s for size in (1, 2, 3) for s in itertools.combinations(SOURCES, size)):
+            found = scores(fitting.learn([only(dossier, sources) for dossier in dossiers], documents, 1), sources)
+            rows.append([" + ".join(sources), *(f"{100 * found[n][0]:.1f} / {100 * found[n][2]:.1f}" for n in names)])
+        print("\n" + table(["Present / absent F1@5", *names], rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The phrase bank, and the ranker that joins beams, spans and bank."""

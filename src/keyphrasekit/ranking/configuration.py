@@ -1,0 +1,41 @@
+"""What a saved ranker says of itself in `ranker.json`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from keyphrasekit.errors import InputError
+
+FOLDER = "ranker"  # within a generator's
+FORMAT_VERSION = 1
+_FILE = "ranker.json"
+
+
+@dataclass(frozen=True)
+class RankerConfig:
+    """An `embedder` without a revision lies in the folder. The bank is silent for texts under `least_familiarity`."""
+
+    embedder: dict[str, str | None]
+    features: list[str]
+    num_beams: int = 8
+    cut: float = 0.2
+    absent_cut: float = 0.2
+    least_familiarity: float = 0.0
+    format_version: int = FORMAT_VERSION
+
+    @classmethod
+    def read(cls, folder: Path) -> RankerConfig:
+        """The config of a saved ranker."""
+        try:
+            data = json.loads((folder / _FILE).read_text(encoding="utf-8"))
+            if data["format_version"] <= FORMAT_VERSION:
+                return cls(**data)
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError(f"{folder} is incomplete: {_FILE} is missing or damaged") from None
+        raise InputError(f"{folder} has format version {data['format_version']}: upgrade keyphrasekit to use it")
+
+    def write(self, folder: Path) -> None:
+        """Write the config."""
+        (folder / _FILE).write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,119 @@
+"""A saved ranker: the span model, the bank and the network that joins them with the beams. Parts load on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.extraction.encoders import Encoder
+from keyphrasekit.features.embeddings import MeanEmbedder
+from keyphrasekit.generation.beams import Reading
+from keyphrasekit.generation.decoding import Prepared
+from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.hub.files import fetch
+from keyphrasekit.ranking.bank import Bank, Floats
+from keyphrasekit.ranking.configuration import FOLDER, RankerConfig
+from keyphrasekit.ranking.evidence import Row, describe
+from keyphrasekit.ranking.network import Network
+from keyphrasekit.ranking.pool import Candidate, Pool
+from keyphrasekit.ranking.reading import Text
+from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.text.document import Keyphrase
+
+_NETWORK_FILE = "network.safetensors"
+_PASSAGE = 300  # words; a longer text is embedded passage by passage
+
+
+class Dossier(NamedTuple):
+    """A document's candidates, the evidence on each, and how familiar its words are to the bank."""
+
+    candidates: list[Candidate]
+    rows: list[Row]
+    familiarity: float
+
+
+class Ranker:
+    """`hub` may hold the Hub client's `token` and `cache_dir`, for the base models."""
+
+    def __init__(self, folder: Path, device: Any = "cpu", **hub: Any) -> None:
+        self.folder, self._device, self._hub = folder, device, hub
+        self.settings = RankerConfig.read(folder)
+        self.spans = Encoder(folder / "spans", device, **hub)
+
+    @classmethod
+    def of(cls, generator: KeyphraseGenerator) -> Ranker | None:
+        """The generator's ranker, if it has one."""
+        folder = generator.folder / FOLDER
+        return cls(folder, generator.device, **generator.hub) if folder.is_dir() else None
+
+    @cached_property
+    def bank(self) -> Bank:
+        """The known keyphrases."""
+        return Bank.load(self.folder)
+
+    @cached_property
+    def embedder(self) -> MeanEmbedder:
+        """What made the bank's embeddings."""
+        name, revision = self.settings.embedder["name"], self.settings.embedder["revision"]
+        if not revision and not (self.folder / "embedder").is_dir():
+            raise InputError(f"{self.folder} is incomplete: its embedder is missing")
+        return MeanEmbedder(
+            fetch(str(name), revision, **self._hub) if revision else self.folder / "embedder", self._device
+        )
+
+    @cached_property
+    def network(self) -> Network:
+        """What weighs the evidence."""
+        try:
+            weights = load_file(self.folder / _NETWORK_FILE)
+        except (OSError, SafetensorError) as error:
+            raise InputError(f"{self.folder} is incomplete or damaged: {first_line(error)}") from error
+        return Network(self.settings.features, {name: weight.astype(np.float32) for name, weight in weights.items()})
+
+    def load(self) -> None:
+        """Open every part, so that a download or a damaged file shows now."""
+        _ = self.bank, self.network, self.spans.model, self.embedder
+
+    def update(self, settings: RankerConfig, network: Network) -> None:
+        """Save the result of a fit."""
+        self.settings, self.network = settings, network
+        settings.write(self.folder)
+        save_file({k: weight.astype(np.float16) for k, weight in network.weights.items()}, self.folder / _NETWORK_FILE)
+
+    def rank(self, prepared: Prepared, windows: Sequence[Sequence[Reading]]) -> list[Keyphrase]:
+        """A document's candidates, best first."""
+        return ranked(self.examine(prepared, windows), self.network, self.settings.least_familiarity)
+
+    def examine(self, prepared: Prepared, windows: Sequence[Sequence[Reading]]) -> Dossier:
+        """Gather the candidates and the evidence."""
+        if not prepared.sources:
+            return Dossier([], [], 0)
+        text, model = Text(prepared.analysis), self.spans.model
+        heads = model.read(model.make_windows(text.analysis, text.words, text.ngrams), len(text.ngrams)).scores
+        pool = Pool(text, windows, heads, self.bank, self._embed(text.analysis.words))
+        found = pool.gather(suggest=prepared.english)
+        return Dossier(list(found.values()), describe(pool, found), self.bank.familiarity(text.terms))
+
+    def _embed(self, words: Sequence[str]) -> Floats:
+        size = -(-len(words) // max(1, len(words) // _PASSAGE))
+        total = self.embedder([" ".join(words[n : n + size]) for n in range(0, len(words), size)]).sum(0)
+        vector: Floats = total / np.linalg.norm(total)
+        return vector
+
+
+def ranked(dossier: Dossier, network: Network, least_familiarity: float) -> list[Keyphrase]:
+    """The tidy list of the candidates. A text far from the bank's subjects gets none of its phrases as absent ones."""
+    far = dossier.familiarity < least_familiarity
+    phrases = [
+        Keyphrase(keyphrase=c.phrase.text, score=round(score, 6), present=bool(c.phrase.spans), spans=c.phrase.spans)
+        for c, score in zip(dossier.candidates, network(dossier.rows).tolist(), strict=True)
+        if c.phrase.spans or not far or c.entry is None
+    ]
+    return list(tidy(sorted(phrases, key=lambda phrase: -phrase["score"])))

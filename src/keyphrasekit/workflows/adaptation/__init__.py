@@ -1,0 +1,1 @@
+"""`adapt`: fit a generator and its ranker to a collection, within a time budget."""

@@ -1,0 +1,166 @@
+"""The bank, the tidying, and the ranker as a recipe builds it."""
+
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from far_texts import FAR
+from helpers import ABSTRACT, CORPUS, SAMPLES, phrases, two_domains, write_jsonl
+from keyphrasekit import pipeline, score
+from keyphrasekit.errors import InputError
+from keyphrasekit.ranking.bank import Bank
+from keyphrasekit.ranking.bank_building import build_bank
+from keyphrasekit.ranking.modeling import Ranker
+from keyphrasekit.ranking.network import fit_network
+from keyphrasekit.ranking.reading import Text
+from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+
+
+def terms(text):
+    return Text(Analysis(Document(text))).terms
+
+
+@pytest.fixture(scope="module")
+def bank(tmp_path_factory):
+    rows = [*CORPUS, {"title": "", "text": "On Neural Network pruning.", "keyphrases": ["Neural Network", "of", "xml"]}]
+    documents = [Document(r["text"], r["title"], keyphrases=tuple((p,) for p in r["keyphrases"])) for r in rows]
+    folder = tmp_path_factory.mktemp("bank")
+    build_bank(documents, lambda texts: np.ones((len(texts), 2), np.float32)).save(folder)
+    assert "survey of operators" not in (folder / "bank.json").read_text()
+    return Bank.load(folder)
+
+
+def test_the_bank_counts_and_spells_its_phrases(bank):
+    counts = dict(zip(bank.phrases, bank.counts.tolist(), strict=True))
+    assert counts["neural networks"] == [13, 0, 13]
+    assert counts["deep learning"] == [12, 12, 0]
+    assert counts["XML"] == [1, 1, 36]
+    assert "of" not in counts
+
+
+def test_the_bank_offers_the_labels_of_similar_documents(bank):
+    found = bank.look_up(terms("Decision trees for spam detection"))
+    votes = Counter(dict(zip(bank.phrases, found.votes.tolist(), strict=True)))
+    assert votes["classification"] > 3 * max(votes["deep learning"], votes["evolution"])
+    assert found.covered[bank.phrases.index("spam detection")] == 1
+    assert bank.familiarity(terms("The cost of a field study")) > bank.familiarity(terms("Tomato soup")) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "ranked", "kept"),
+    [
+        ("A graph neural network.", "graph neural network|neural network|graph", "graph neural network"),
+        ("A graph neural network, or a neural network.", "graph neural network|neural network", None),
+        (
+            "A deep neural network.",
+            "neural network|deep neural network|deep neural",
+            "neural network|deep neural network",
+        ),
+        ("Clustering finds clusters.", "clustering|clusters", "clustering"),
+        ("A data base is a database.", "database|data base", "database"),
+        ("Retrieval of images.", "image retrieval|retrieval of images", "image retrieval"),
+        ("Nothing.", "information retrieval|retrieval|information need", "information retrieval|information need"),
+        (
+            "HTTP, HTTPS, policy, police, Windows 10, Windows 11.",
+            "HTTP|HTTPS|policy|police|Windows 10|Windows 11",
+            None,
+        ),
+    ],
+)
+def test_near_repeats_and_fragments_are_dropped(text, ranked, kept):
+    find = Analysis(Document(text)).product.find
+    found = [{"keyphrase": p, "score": 0.5, "present": bool(find(p)), "spans": find(p)} for p in ranked.split("|")]
+    assert phrases(tidy(found)) == (kept or ranked).split("|")
+
+
+def test_the_network_gives_probabilities_and_a_later_fit_moves_them():
+    random = np.random.default_rng(0)
+    chances = random.random(20_000)
+    rows = [{"spans.x": chance} for chance in chances]
+    network = fit_network(rows, (random.random(len(rows)) < chances).tolist(), seed=1)
+    probe = [{"spans.x": x} for x in (0.2, 0.5, 0.8)]
+    assert network(probe) == pytest.approx([0.2, 0.5, 0.8], abs=0.05)
+    assert fit_network(rows[:3000], [False] * 3000, seed=1, start=network)(probe)[1] < 0.3
+
+
+def test_the_ranker_finds_what_the_beams_cannot(tiny_ranked, tiny):
+    generate, documents = pipeline("keyphrase-generation", model=tiny_ranked), two_domains(20, seed=9)
+    gold = [document["keyphrases"] for document in documents]
+    ranked, beams = (score(generate(documents, ranking=r), gold)["all_f1@M"] for r in ("auto", "beams"))
+    assert ranked > beams + 0.3
+    for ranking in ("paper", "beams"):
+        assert generate(CORPUS[:3], ranking=ranking) == tiny(CORPUS[:3], ranking=ranking)
+    assert generate(documents[::-1], min_score=0)[-1] == generate(documents[0], min_score=0)
+    assert generate.postprocess(generate.forward(generate.preprocess(documents[0]))) == generate(documents[0])
+    assert generate(["", "the of"]) == [[], []]
+
+
+def test_the_folder_is_whole_and_names_no_path(tiny_ranked):
+    card = (tiny_ranked / "README.md").read_text()
+    assert all(part in card for part in ("Texts written for the tests.", "Share that is gold", "| lrft |"))
+    for path in (path for path in tiny_ranked.rglob("*") if path.suffix in (".json", ".md")):
+        assert str(tiny_ranked.parents[1]) not in path.read_text(), path
+
+
+def test_documents_that_a_source_has_seen_cannot_fit_the_ranker(refused, ranker_recipe_for, domains, tmp_path):
+    assert "ranker: no document" in refused(*ranker_recipe_for(tmp_path / "m", f"ranker=[{domains / 'heads.jsonl'}]"))
+
+
+def test_a_rerun_resumes_and_another_bank_is_refused(run, refused, ranker_recipe_for, tiny_ranked, tmp_path):
+    work = shutil.copytree(tiny_ranked.with_name("model-checkpoints"), tmp_path / "model-checkpoints")
+    beams = (work / "beams.jsonl").read_bytes()
+    (work / "beams.jsonl").write_bytes(beams[: len(beams) * 9 // 10])
+    assert run(*ranker_recipe_for(tmp_path / "model"))[0] == 0
+    for name in ("ranker/network.safetensors", "ranker/ranker.json"):
+        assert (tmp_path / "model" / name).read_bytes() == (tiny_ranked / name).read_bytes()
+    other = write_jsonl(tmp_path / "other.jsonl", CORPUS)
+    assert "another bank" in refused(*ranker_recipe_for(tmp_path / "model", f"bank=[{other}]"))
+
+
+@pytest.fixture
+def stored(tmp_path):
+    folder = shutil.copytree(SAMPLES / "generator-v1", tmp_path / "model")
+    shutil.copytree(SAMPLES / "ranker-v1", folder / "ranker")
+    return folder
+
+
+def test_a_version_1_ranker_opens(stored):
+    [document] = two_domains(1, seed=9)
+    assert set(phrases(pipeline("keyphrase-generation", model=stored)(document, top_k=2))) == set(
+        document["keyphrases"]
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["ranker.json", "bank.json", "bank.safetensors", "network.safetensors", "spans/model.safetensors"]
+)
+def test_a_damaged_ranker_is_one_line(stored, refused, name):
+    (stored / "ranker" / name).write_bytes(b"{")
+    assert "damaged" in refused("tag", "--text", "garlic", "--model", stored)
+
+
+def test_a_newer_ranker_asks_for_an_upgrade(stored):
+    path = stored / "ranker/ranker.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
+    with pytest.raises(InputError, match="upgrade"):
+        pipeline("keyphrase-generation", model=stored)
+
+
+@pytest.mark.shipped
+@pytest.mark.parametrize("name", FAR)
+def test_far_from_computing_the_bank_is_silent(shipped, name):
+    known = set(Ranker.of(shipped.model).bank.phrases)
+    result = shipped(FAR[name], min_score=0)
+    assert [phrase for phrase in result if not phrase["present"] and phrase["keyphrase"] in known] == []
+    assert shipped(FAR[name], kind="present")
+
+
+@pytest.mark.shipped
+def test_near_computing_the_bank_adds_absent_phrases(shipped):
+    found, by_beams = (set(phrases(shipped(ABSTRACT, kind="absent", top_k=10, ranking=r))) for r in ("auto", "beams"))
+    assert (found - by_beams) & set(Ranker.of(shipped.model).bank.phrases)
