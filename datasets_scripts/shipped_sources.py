@@ -20,12 +20,11 @@ from shipped_corpus import shuffled
 from keyphrasekit.corpora.lines import read_lines
 from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.errors import InputError
-from keyphrasekit.hub.paths import local_paths
 from keyphrasekit.text.document import Document
 
 
 def read(*sources: str) -> list[Document]:
-    return shuffled(list(read_documents(local_paths(sources), labelled=True)))
+    return shuffled(list(read_documents(sources, labelled=True)))
 
 
 def marks(document: Document) -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import string
 from pathlib import Path
 
@@ -231,3 +232,14 @@ def shipped():
     from keyphrasekit import pipeline
 
     return pipeline("keyphrase-generation", device="cpu")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("KEYPHRASEKIT_REQUIRE_BROWSER") else pytest.skip)("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -2,13 +2,17 @@
 
 import itertools
 import json
+import os
 import random
 import socket
 import subprocess
+import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = Path(__file__).with_name("samples")
@@ -95,3 +99,26 @@ def serving(command, port, **options):
 def _listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Node(subprocess.Popen):
+    def kill_all(self):
+        """As a power cut would: the launcher's worker has a session of its own."""
+        with suppress(psutil.NoSuchProcess):
+            for process in [*psutil.Process(self.pid).children(recursive=True), psutil.Process(self.pid)]:
+                process.kill()
+
+
+@contextmanager
+def torchrun(*command):
+    """Two nodes of one process each, on 127.0.0.1."""
+    flags = ["--nnodes=2", "--master-addr=127.0.0.1", f"--master-port={free_port()}", "--local-addr=127.0.0.1"]
+    launch = [sys.executable, "-m", "torch.distributed.run", *flags]
+    options = {"env": os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}}
+    nodes = [Node([*launch, f"--node-rank={n}", *map(str, command)], **options) for n in range(2)]
+    try:
+        yield nodes
+    finally:
+        for node in nodes:
+            node.kill_all()
+            node.wait()

@@ -78,7 +78,7 @@ def test_an_output_is_never_lost(run, refused, tiny_model, tmp_path):
         (["tag", "--text", "x", "--device", "cuda:99"], "cuda:99"),
         (["tag", "--text", "x", "a.txt"], "not both"),
         (["tag", "--text", "four", "--max-chars", "3"], "--max-chars"),
-        (["tag", "--text", "x", "-o", "out.csv"], "not written"),
+        (["tag", "--text", "x", "-o", "out.xls"], "not written"),
         (["evaluate", "gold.jsonl"], "--predictions"),
         (["evaluate", "gold.jsonl", "--predictions", "p", "--top-k", "1"], "--top-k runs a model"),
         (["dataset"], "required"),
@@ -101,7 +101,7 @@ def test_evaluate_prints_a_table(run, tmp_path):
     (tmp_path / "p.txt").write_text("cats;dogs\n")
     status, out, _ = run("evaluate", gold, "--predictions", tmp_path / "p.txt", "--protocol", "pke", "--k", "5")
     assert status == 0
-    assert out.splitlines()[2].split() == ["present@5", "50.00", "100.00", "66.67"]
+    assert out.splitlines()[2].split()[:4] == ["present@5", "50.00", "100.00", "66.67"]
     assert "protocol:pke" in out
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from helpers import write_jsonl
 from keyphrasekit.corpora.predictions import read_predictions
 from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.writers import json_line, text_block
+from keyphrasekit.corpora.writers import text_block
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
@@ -75,9 +75,9 @@ def test_a_folder_of_texts_keeps_line_ends(tmp_path):
         ('{"text": "x", "body": "y"}', r"\['text', 'body'\].*--text-field"),
         ('{"text": 5}', "'text' is int"),
         ('{"text": "x", "keyphrases": [1]}', "each keyphrase must be a string"),
-        ("[" * 100_000, "line 1: not JSON Lines"),
-        (json.dumps([{"text": "x"}], indent=1), "is a JSON array"),
-        ("%PDF-1.4", "is a PDF"),
+        ("[" * 100_000, "line 1: nested over 100 levels"),
+        ('[\n{"text": "x"}\n{"text": "y"}]', "line 3: not JSON"),
+        ("%PDF-1.4", r"if it is a \.pdf file"),
         ("a\0b", "NUL"),
     ],
     ids=lambda value: value[:20],
@@ -124,4 +124,3 @@ def test_output_highlights_mentions_and_keeps_text_as_text():
     found = [{"keyphrase": "nets", "score": 0.5, "present": True, "spans": [{"field": "text", "start": 9, "end": 13}]}]
     assert " [2J big \x1b[1;36mnets\x1b[0m" in text_block(document, found, colour=True)
     assert "\x1b" not in text_block(document, found, colour=False)
-    assert json.loads(json_line(document, found)) == {"id": "x", "keyphrases": found}

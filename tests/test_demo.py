@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -47,17 +46,6 @@ def client(address, tmp_path):
     from gradio_client import Client
 
     return lambda: Client(address, verbose=False, download_files=tmp_path / "downloads")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium") or shutil.which("google-chrome")
-    if not path:
-        (pytest.fail if os.environ.get("KEYPHRASEKIT_REQUIRE_BROWSER") else pytest.skip)("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

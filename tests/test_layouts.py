@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import CORPUS, ROOT, write_jsonl
+from keyphrasekit.corpora.formats import read_records
 from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.corpora.table_writers import write_table
-from keyphrasekit.corpora.tables import read_table
 from keyphrasekit.errors import InputError
 
 TITLE, TEXT, LABELS = "graph cuts", "we cut ( large ) trees .", ["graph cut", "flow", "large"]
@@ -83,7 +83,7 @@ def test_real_samples_are_read_whole(shared, name, titled):
         ({"a.csv": "title,text\na,b\nc,d,e\n"}, "row 3: 3 cells under 2"),
         ({"a.csv": 'title,text\na,"b\nc,d\n'}, "row 2: a quote"),
         ({"a.csv": "text,text\na,b\n"}, "two columns"),
-        ({"a.txt": "TY  - JOUR\nTI  - A title\n"}, "bibliographic export"),
+        ({"a.txt": "TY  - JOUR\nTI  - A title\n"}, "no ER line"),
         ({"a.xlsx": "text"}, "cannot be read as an xlsx"),
         ({"a.parquet": "text"}, "cannot be read as Parquet"),
     ],
@@ -120,7 +120,7 @@ def test_a_users_file_inside_a_data_set_is_never_lost(run, refused, corpus, tmp_
 def test_any_cell_survives_a_table(tmp_path_factory, cells, name):
     path, records = tmp_path_factory.getbasetemp() / name, [{"id": "007", "text": cell} for cell in cells]
     write_table(path, records)
-    assert [record for _, record in read_table(str(path), {})] == records
+    assert [record for _, record in read_records(str(path), {})] == records
 
 
 def test_no_cell_becomes_a_formula(tmp_path):
@@ -132,7 +132,7 @@ def test_no_cell_becomes_a_formula(tmp_path):
     cells = [cell for [cell] in csv.reader((tmp_path / "a.csv").read_text().splitlines()[1:])]
     assert cells == ["'=SUM(A1)", "'+a", "'-a", "' @a", "-1.5"]
     assert {cell.data_type for cell in load_workbook(tmp_path / "a.xlsx").active["A"]} == {"s"}
-    assert [record for _, record in read_table(str(tmp_path / "a.xlsx"), {})] == records
+    assert [record for _, record in read_records(str(tmp_path / "a.xlsx"), {})] == records
 
 
 def test_one_command_builds_both_of_the_papers_sets(run, tiny_embedder, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from keyphrasekit.corpora.limits import limited
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.scoring.scores import score
 
@@ -28,7 +29,8 @@ def adapt(documents: Any, output: Any, **options: Any) -> dict[str, Any]:
     """
     from keyphrasekit.workflows.adaptation.run import adapt
 
-    return adapt(documents, output, **options)
+    with limited(options):
+        return adapt(documents, output, **options)
 
 
 def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:
@@ -38,7 +40,8 @@ def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:
     """
     from keyphrasekit.workflows.fit_ensemble import fit_ensemble
 
-    return fit_ensemble(labelled, output, **options)
+    with limited(options):
+        return fit_ensemble(labelled, output, **options)
 
 
 def metric_path() -> str:

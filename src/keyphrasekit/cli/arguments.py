@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.limits import Limits
 from keyphrasekit.corpora.lines import read_lines
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
-_ROLES = ("id", "title", "text", "keyphrases")
+_ROLES = ("id", "title", "text", "keyphrases", "year")
 _TASKS = {"generate": "keyphrase-generation", "extract": "keyphrase-extraction"}
 _ONLY = {"generate": ("num_beams", "ranking", "backend"), "extract": ("strategy", "explain", "learners")}
 _PIPELINE_OPTIONS = (
@@ -25,16 +28,39 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_reading(parser: argparse.ArgumentParser, labelled: bool) -> None:
+def add_reading(parser: argparse.ArgumentParser, labelled: bool, dated: bool = False) -> None:
     """How to read the input."""
     group = parser.add_argument_group("reading")
-    for role in _ROLES if labelled else _ROLES[:-1]:
+    for role in _ROLES[: 3 + labelled + dated]:
         group.add_argument(
             f"--{role}-field", metavar="KEY", help=f"the key or column of the {role}, if it is not found"
         )
     group.add_argument(
         "--max-chars", type=positive, default=MAX_CHARS, metavar="N", help="the longest document (%(default)s)"
     )
+    add_limits(group)
+
+
+def add_limits(group: Any) -> None:
+    """The limits on files, which `main` applies."""
+    depth, unpacked = Limits()
+    group.add_argument("--max-depth", type=positive, metavar="N", help=f"the deepest nesting of a record ({depth})")
+    group.add_argument(
+        "--max-unpacked",
+        type=positive,
+        metavar="MB",
+        help=f"what a packed file may swell to ({unpacked}, or 100 times its size)",
+    )
+
+
+def check_output(path: Path, inputs: Iterable[str], overwrite: bool = True) -> None:
+    """Refuse an output that cannot be written, or by which something would be lost."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} is a folder" if path.is_dir() else f"{path}: its folder does not exist")
+    if path.is_file() and any(Path(file).exists() and path.samefile(file) for file in inputs):
+        raise InputError(f"{path} is also an input, and would be lost; choose another output")
+    if path.is_file() and not overwrite:
+        raise InputError(f"{path} exists; pass --overwrite to replace it")
 
 
 def fields(args: argparse.Namespace) -> dict[str, str]:

@@ -16,7 +16,6 @@ from keyphrasekit.corpora.readers import list_files
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.forms import FORMS
 from keyphrasekit.generation.labels import ORDERS
-from keyphrasekit.hub.paths import local_paths
 from keyphrasekit.text.tagging import TAGGERS
 
 _SETTINGS = {
@@ -62,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Write the folder, and list its configs."""
-    sources = {split: list_files(local_paths(given)) for split in _SPLITS if (given := getattr(args, split, None))}
+    sources = {split: list_files(given) for split in _SPLITS if (given := getattr(args, split, None))}
     if not sources:
         raise InputError("give the corpus's files with --train, --validation or --test")
 

@@ -12,12 +12,27 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from keyphrasekit.cli import adapt, compare, dataset, demo, evaluate, export, fit_ensemble, push, tag, train
+from keyphrasekit.cli import (
+    adapt,
+    compare,
+    dataset,
+    demo,
+    evaluate,
+    export,
+    fit_ensemble,
+    processes,
+    push,
+    summarize,
+    tag,
+    train,
+)
+from keyphrasekit.corpora.limits import limited
 from keyphrasekit.corpora.writers import printable
 from keyphrasekit.errors import InputError, suggestion
 
 COMMANDS = {
     "tag": tag,
+    "summarize": summarize,
     "evaluate": evaluate,
     "compare": compare,
     "adapt": adapt,
@@ -50,6 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("interrupted")
         return 130
+    except processes.WorkerError as error:  # which has said why
+        return error.status
     except (InputError, OSError) as error:
         _say(f"error: {error}")
         return 2
@@ -71,7 +88,10 @@ def _run(argv: list[str]) -> None:
         command = subparsers.choices[argv[0]]
         # Files may stand on both sides of a flag, which argparse allows only in a command without subcommands.
         parse = command.parse_args if argv[0] == "dataset" else command.parse_intermixed_args
-        COMMANDS[argv[0]].run(parse(argv[1:]))
+        args = parse(argv[1:])
+        args.argv = argv
+        with limited(dict(vars(args))):
+            COMMANDS[argv[0]].run(args)
     elif argv and not argv[0].startswith("-"):
         parser.error(f"there is no command {argv[0]!r}: {suggestion(argv[0], COMMANDS)}")
     else:

@@ -1,73 +1,101 @@
-"""Find the keyphrases of texts, files or standard input."""
+"""Find the keyphrases of texts, files or standard input, and write them or a tagged copy."""
 
 from __future__ import annotations
 
 import argparse
-import io
-import itertools
-import os
+import hashlib
 import sys
-from collections import deque
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
-from keyphrasekit.cli import arguments
-from keyphrasekit.corpora.lines import STDIN
-from keyphrasekit.corpora.readers import OTHER_FORMATS, list_files, read_documents
-from keyphrasekit.corpora.tables import TABLES
-from keyphrasekit.corpora.writers import FORMATS, json_line, text_block
+from keyphrasekit.cli import arguments, processes
+from keyphrasekit.corpora.lines import STDIN, can_reread, spooled
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document, check_length
+
+if TYPE_CHECKING:
+    from keyphrasekit.corpora.readers import OnError, Row
+
+_FORMATS = ("jsonl", "text", "csv", "tsv", "xlsx", "parquet", "ris", "bibtex", "html")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
-    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="text, JSON Lines, tables, folders, or - for stdin")
-    parser.add_argument("--text", help="tag this text")
-    parser.add_argument("--title", help="the title that goes with --text")
-    parser.add_argument("-o", "--output", metavar="OUT", help="write to this file, not to standard output")
-    parser.add_argument("--format", choices=FORMATS, help="text on a terminal, and jsonl otherwise")
-    parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+    add = parser.add_argument
+    add("inputs", nargs="*", metavar="INPUT", help="texts, PDFs, tables, exports, folders, hf:// paths, or - for stdin")
+    add("--text", help="tag this text")
+    add("--title", help="the title that goes with --text")
+    add("--fill-missing", action="store_true", help="tag only the rows without keywords, and fill those in")
+    add = parser.add_argument_group("writing").add_argument
+    add("-o", "--output", metavar="OUT", help="write to this file, in the format that its name says")
+    add("--format", choices=_FORMATS, help="by OUT's name; or else text on a terminal, and jsonl otherwise")
+    add("--long", action="store_true", help="a row for each phrase")
+    add("--keep-columns", action="store_true", help="in JSON Lines too, copy every column")
+    add("--overwrite", action="store_true", help="replace OUT if it exists")
+    add = parser.add_argument_group("long runs").add_argument
+    add("--resume", action="store_true", help="go on where the same command was stopped")
+    add("--skip-errors", action="store_true", help="leave out what cannot be read, and list it in OUT.errors.jsonl")
+    processes.add_arguments(add)
     arguments.add_pipeline(parser)
-    arguments.add_reading(parser, labelled=False)
+    arguments.add_reading(parser, labelled=True, dated=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    """Check all that can be checked, then load the model and write each document as it is done."""
-    files = _files(args)
-    if args.output not in (None, STDIN):
-        others = [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]
-        _check_output(Path(args.output), [*files, *filter(None, others)], args.overwrite)
-    # A first pass finds a broken line or an oversized document at once. A pipe can be read only once.
-    rereadable = all(file != STDIN and Path(file).is_file() for file in files)
-    total = sum(1 for _ in _documents(args, files)) if rereadable else None
-    documents = _documents(args, files)
-    first = list(itertools.islice(documents, 1))
-    pipeline = arguments.load_pipeline(args)
+    """Turn the flags into a job, and run it."""
+    from keyphrasekit.corpora.readers import Row, read_rows
+    from keyphrasekit.workflows.tagging.job import Job, error_report
+    from keyphrasekit.workflows.tagging.outputs import Layout, parquet_types
 
-    waiting: deque[Document] = deque()
+    output = None if args.output in (None, STDIN) else Path(args.output)
+    layout = Layout.choose(args.format, output, args.long, args.keep_columns)
+    files, fields = (
+        _files(args, [output, error_report(output)] if output and output.name else []),
+        arguments.fields(args),
+    )
+    others = list(filter(None, [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]))
+    shard = processes.shard(args)
+    if output:
+        arguments.check_output(output, [*files, *others])
+    elif args.resume or shard.count > 1 or args.workers:
+        raise InputError(f"{'--resume' if args.resume else 'a run in shards'} needs a file: give -o OUT")
+    if (shard.count > 1 or args.workers) and not all(map(can_reread, files)):
+        raise InputError("a run in shards needs files, since a pipe can be read only once")
+    if args.workers:
+        processes.run_workers(args)
+        return
 
-    def feed() -> Iterator[Document]:
-        for document in itertools.chain(first, documents):
-            waiting.append(document)
-            yield document
+    def rows(on_error: OnError | None) -> Iterator[Row]:
+        if args.text is None:
+            return read_rows(files, fields, args.fill_missing or layout.needs_labels, args.max_chars, on_error)
+        document = Document(args.text, args.title or "", id=0)
+        check_length(document, "--text", args.max_chars)
+        return iter([Row(document, {"id": 0, "title": document.title, "text": document.text}, "--text", {}, ";")])
 
-    with _open_output(args.output) as output:
-        terminal = output.isatty()
-        as_text = args.format == "text" or (args.format is None and terminal)
-        colour = terminal and not os.environ.get("NO_COLOR")
-        # On a terminal the results themselves show the progress.
-        for keyphrases in tqdm(pipeline(feed()), "Tagging", total, unit="doc", disable=terminal or total == 1 or None):
-            document = waiting.popleft()
-            output.write(text_block(document, keyphrases, colour) if as_text else json_line(document, keyphrases))
-            output.flush()
+    with ExitStack() as stack:
+        if layout.is_table or args.fill_missing:  # the columns must be known before the first row
+            stack.enter_context(spooled([file for file in files if not can_reread(file)]))
+        if args.resume and not all(map(can_reread, files)):
+            raise InputError("--resume needs files, since a pipe cannot be compared with the one before")
+        flags = {name: getattr(args, name) for name in ("fill_missing", "skip_errors", "resume", "overwrite")}
+        types = lambda: parquet_types(files, fields, args.fill_missing)  # noqa: E731
+        job = Job(
+            rows,
+            all(map(can_reread, files)),
+            layout,
+            output,
+            _identity(args, layout, others),
+            types,
+            shard=shard,
+            **flags,
+        )
+        job.run(lambda: arguments.load_pipeline(args))
 
 
-def _files(args: argparse.Namespace) -> list[str]:
+def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:
+    from keyphrasekit.corpora.readers import list_files
+
     if args.text is not None and args.inputs:
         raise InputError("give either --text or input files, not both")
     if args.text is not None:
@@ -76,33 +104,16 @@ def _files(args: argparse.Namespace) -> list[str]:
         raise InputError("--title goes with --text")
     if not args.inputs and sys.stdin.isatty():
         raise InputError("nothing to tag: give files, --text, or text on standard input")
-    return list_files(args.inputs or [STDIN])
+    return list_files(args.inputs or [STDIN], without=outputs if args.resume else outputs[1:])
 
 
-def _documents(args: argparse.Namespace, files: list[str]) -> Iterator[Document]:
-    if args.text is None:
-        return read_documents(files, arguments.fields(args), max_chars=args.max_chars)
-    document = Document(args.text, args.title or "", id=0)
-    check_length(document, "--text", args.max_chars)
-    return iter([document])
-
-
-def _check_output(path: Path, inputs: list[str], overwrite: bool) -> None:
-    if path.suffix.lower() in (*OTHER_FORMATS, *TABLES, ".html", ".gz"):
-        raise InputError(f"{path}: {path.suffix} files are not written; name a .jsonl file")
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path} is a folder" if path.is_dir() else f"{path}: its folder does not exist")
-    if path.is_file():
-        if any(Path(file).exists() and path.samefile(file) for file in inputs):
-            raise InputError(f"{path} is also an input, and would be lost; choose another output")
-        if not overwrite:
-            raise InputError(f"{path} exists; pass --overwrite to replace it")
-
-
-def _open_output(name: str | None) -> AbstractContextManager[TextIO]:
-    """UTF-8 whatever the locale. A lone surrogate comes out as its JSON escape."""
-    if name not in (None, STDIN):
-        return Path(str(name)).open("w", encoding="utf-8", errors="backslashreplace", newline="\n")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    return nullcontext(sys.stdout)
+def _identity(args: argparse.Namespace, layout: Any, files: list[str]) -> dict[str, Any]:
+    """Every flag that changes the result. The model counts by its weights, and a file by what it holds."""
+    options = arguments.pipeline_options(args) | {"method": args.method or "generate"} | vars(layout)
+    options |= {name: getattr(args, name) for name in ("fill_missing", "skip_errors", "max_chars")}
+    options |= {f"{role}_field": key for role, key in arguments.fields(args).items()}
+    contents = [hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in files if Path(file).is_file()]
+    named = {
+        arguments.flag(name): value for name, value in options.items() if name not in ("model", "device", "batch_size")
+    }
+    return named | {"vocabulary or learner file": contents}

@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.cli import arguments
 from keyphrasekit.cli.fit_ensemble import announce
 from keyphrasekit.hub.files import bundled
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as stages.lrft.epochs=3")
     parser.add_argument("--overwrite", action="store_true", help="replace a model that another run left in the output")
+    arguments.add_limits(parser)
 
 
 def run(args: argparse.Namespace) -> None:

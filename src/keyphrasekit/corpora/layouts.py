@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.lines import json_records, read_lines
+from keyphrasekit.corpora.json_files import json_records
+from keyphrasekit.corpora.lines import Records, read_lines
 from keyphrasekit.corpora.records import as_list
 from keyphrasekit.errors import InputError
 
-Records = Iterator[tuple[str, Any]]
 _PARTNERS = ((r"\.src(?=(\.gz)?$)", ".tgt"), (r"src(?=\.txt(\.gz)?$)", "trg"), (r"src(?=\.txt(\.gz)?$)", "tgt"))
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _MIDAS_LABELS = ("extractive_keyphrases", "abstractive_keyphrases")

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from keyphrasekit.corpora.lines import json_records, read_lines, source_name
+from keyphrasekit.corpora.json_files import json_records
+from keyphrasekit.corpora.lines import read_lines, source_name
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
@@ -27,7 +28,9 @@ def read_predictions(source: str, gold: Sequence[Document]) -> list[list[str]]:
         raise InputError(f"{name} has predictions for {len(rows):,} documents, but the gold file has {len(gold):,}")
 
     ids, wanted = [identifier for identifier, _ in rows], [str(document.id) for document in gold]
-    if ids == wanted or not any(ids):
+    # Output from before an export's own id column was known has positions for ids.
+    by_position = ids == list(map(str, range(len(ids)))) and set(ids).isdisjoint(wanted)
+    if ids == wanted or by_position or not any(ids):
         return [phrases for _, phrases in rows]
     known = set(wanted)
     for identifier in ids:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
+from keyphrasekit.corpora.columns import BY_US, SOURCE, column, is_export, our_column
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
-_COLUMNS = {
-    "id": ("id",),
-    "title": ("title", "article title", "document title"),
-    "text": ("text", "abstract", "abstract note", "body", "content"),
-    "keyphrases": ("keyphrases", "keywords", "keyword", "author keywords", "tags"),
-}
-_SEPARATORS = ";|,"
+_SEPARATORS = ";|\n,"
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
 _LIST = re.compile(r"\s*\[\s*([\['\"].*)?\]\s*", re.DOTALL)
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
@@ -25,9 +23,12 @@ def label_separator(records: Iterable[tuple[str, object]], fields: Mapping[str, 
     """What splits a file's keyphrase strings. It is chosen for the file, since "trees, random" may be one phrase."""
     seen: set[str] = set()
     for place, record in records:
-        value = record.get(_column(record, "keyphrases", fields, place)) if isinstance(record, dict) else None
-        if isinstance(value, str) and not _LIST.fullmatch(value):
-            seen.update(mark for mark in _SEPARATORS if mark in value)
+        with suppress(InputError):  # the row's own reading says what is wrong with it
+            value = record.get(column(record, "keyphrases", fields, place)) if isinstance(record, dict) else None
+            if isinstance(value, str) and not _LIST.fullmatch(value):
+                seen.update(mark for mark in _SEPARATORS if mark in value.strip())
+        if _SEPARATORS[0] in seen:
+            break
     return next((mark for mark in _SEPARATORS if mark in seen), _SEPARATORS[0])
 
 
@@ -36,22 +37,28 @@ def read_record(
 ) -> Document:
     """`fields` names a role's key where the usual names do not settle it. Without a `separator` no labels are read."""
     if not isinstance(record, dict):
-        raise InputError(f"{place}: expected a JSON object on each line, found {type(record).__name__}")
-    id_key, title_key, text_key = (_column(record, role, fields, place) for role in ("id", "title", "text"))
-    labels_key = _column(record, "keyphrases", fields, place) if separator else None
-    if text_key is None and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key])):
+        raise InputError(f"{place}: expected a JSON object, found {type(record).__name__}")
+    id_key, title_key, text_key = (column(record, role, fields, place) for role in ("id", "title", "text"))
+    labels_key = column(record, "keyphrases", fields, place) if separator else None
+    if (
+        text_key is None
+        and not is_export(record)
+        and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key]))
+    ):
         raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
     identifier: Any = record.get(id_key)
     if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
         raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
     labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
+    if record.get(SOURCE) == BY_US:  # a model must not be trained or scored on its own output
+        labels = []
+    phrases = [phrase for value in labels for phrase in _phrases(_unwrap(value), separator, place)] if separator else []
+    added = set(our_phrases(record, place)) if phrases and "ENTRYTYPE" in record else ()  # BibTeX has them in both
     return Document(
         text=_text(record, text_key, place),
         title=_text(record, title_key, place),
         id=default_id if identifier in (None, "") else identifier,
-        keyphrases=tuple(p for value in labels for p in _phrases(_unwrap(value), separator, place))
-        if separator
-        else (),
+        keyphrases=tuple(phrase for phrase in phrases if phrase[0] not in added),
     )
 
 
@@ -63,20 +70,18 @@ def as_list(value: Any) -> Any:
         return value
 
 
-def names_role(key: str, roles: Iterable[str] = _COLUMNS) -> bool:
-    """Whether a key is one of the usual names of one of the roles."""
-    return any(key.strip().lower().replace("_", " ") in _COLUMNS[role] for role in roles)
+def year_of(record: Mapping[str, Any], fields: Mapping[str, str], place: str) -> int | None:
+    """The first year in the record's year or date, if it has one."""
+    found = _YEAR.search(str(record.get(column(record, "year", fields, place) or "", "")))
+    return int(found[0]) if found else None
 
 
-def _column(record: dict[str, Any], role: str, fields: Mapping[str, str], place: str) -> str | None:
-    if role in fields:
-        if fields[role] not in record:
-            raise InputError(f"{place}: no key {fields[role]!r} (--{role}-field) among {list(record)}")
-        return fields[role]
-    found = [key for key in record if names_role(key, [role])]
-    if len(found) > 1:
-        raise InputError(f"{place}: {found} could each be the {role}; choose one with --{role}-field")
-    return found[0] if found else None
+def our_phrases(record: Mapping[str, Any], place: str) -> list[str]:
+    """The phrases that `tag` added to the record."""
+    value = record.get(our_column(record) or "")
+    if isinstance(value, list):
+        value = [item.get("keyphrase") if isinstance(item, dict) else item for item in value]
+    return [variants[0].removeprefix("'") for variants in _phrases(value, ";", place)]
 
 
 def _unwrap(value: Any) -> Any:
@@ -88,13 +93,13 @@ def _has_other_prose(record: dict[str, Any], known: list[str | None]) -> bool:
     return any(key not in known and isinstance(value, str) and len(value.split()) > 7 for key, value in record.items())
 
 
-def _text(record: dict[str, Any], column: str | None, place: str) -> str:
-    value = _unwrap(record[column]) if column else None
+def _text(record: dict[str, Any], key: str | None, place: str) -> str:
+    value = _unwrap(record[key]) if key else None
     if value is None or value != value:  # NaN is how pandas writes an empty cell
         return ""
     if not isinstance(value, str):
-        raise InputError(f"{place}: {column!r} is {type(value).__name__}, not a string")
-    return value
+        raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a string")
+    return str(value)
 
 
 def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
@@ -113,7 +118,7 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
 
 def _split(value: str, separator: str, place: str) -> Any:
     if not _LIST.fullmatch(value):
-        return value.split(separator)
+        return _COMMA.split(value) if separator == "," else value.split(separator)
     if isinstance(items := as_list(value), str):
         raise InputError(f"{place}: the keyphrases look like a list, but cannot be read as one")
     return items

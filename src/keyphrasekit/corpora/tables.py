@@ -1,126 +1,155 @@
-"""The rows of a CSV, TSV, xlsx or Parquet file, as records. A spreadsheet's cells are read as text."""
+"""The rows of a CSV, TSV or workbook, as records. Cells are read as text."""
 
 from __future__ import annotations
 
 import csv
 import itertools
 import re
-import zipfile
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
-from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.lines import read_lines, suffix
-from keyphrasekit.corpora.records import names_role
-from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.corpora.columns import header_rank
+from keyphrasekit.corpora.json_files import FENCE
+from keyphrasekit.corpora.lines import BadLine, Broken, Records
+from keyphrasekit.corpora.workbooks import sheets
+from keyphrasekit.errors import InputError
 
-TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
-Record = tuple[str, dict[str, Any]]  # with its place, for messages
-_Row = tuple[int, list[str]]
+CONTINUED = " (continued)"  # ends the name of a column that holds the rest of a cell too long for Excel
+_Row = tuple[int, Any]  # its cells, or else a `Broken`
 _HEAD = 20  # rows in which the header is looked for
+_SAMPLE = 1_000  # lines that show whether quotes mean anything
+_FUNDING = re.compile(r"Funding Text (\d+)")
 
 
-def read_table(source: str, fields: Mapping[str, str]) -> Iterator[Record]:
-    """Blank rows, and title rows above the header, are passed over."""
-    if suffix(source) == ".parquet":
-        return _parquet(source)
-    rows = _sheet(source, fields) if suffix(source) == ".xlsx" else _delimited(source, fields)
-    return _records(source, (row for row in rows if any(map(str.strip, row[1]))), fields)
+def workbook_records(source: str, stream: Any, fields: Mapping[str, str]) -> Records:
+    """The sheet that looks most like documents."""
+    with sheets(source, stream) as found:
+        best = max(found, key=lambda sheet: _best(sheet(), fields)[0])
+        yield from _records(source, enumerate(best(), 1), fields)
 
 
-def unpacked_size(source: str | Path) -> int:
-    """How many bytes an xlsx file holds once it is unzipped. Any other file has its own size."""
-    if not zipfile.is_zipfile(source):
-        return Path(source).stat().st_size
-    with zipfile.ZipFile(source) as archive:
-        return sum(entry.file_size for entry in archive.infolist())
+def delimited_records(lines: Iterator[str], name: str, tabs: bool, fields: Mapping[str, str], limit: int) -> Records:
+    """The separator is the one that shows a header. With `tabs`, a tab wins a tie."""
+    csv.field_size_limit(min(limit, 2**31 - 1))
+    head = list(itertools.islice(lines, _SAMPLE))
+    starts = [line[:10_000] for line in head[:_HEAD]]
+    delimiter = max("\t,;|" if tabs else ",;\t|", key=lambda mark: _best(csv.reader(starts, delimiter=mark), fields))
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(head) else csv.QUOTE_MINIMAL
+    spaced = delimiter != "\t" and _is_spaced(starts, delimiter, fields)
+    options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": spaced, "strict": True}
+    return _records(name, _rows(itertools.chain(head, lines), name, options), fields)
 
 
-def _records(source: str, rows: Iterator[_Row], fields: Mapping[str, str]) -> Iterator[Record]:
-    head = list(itertools.islice(rows, _HEAD))
+def _rows(lines: Iterator[str], name: str, options: dict[str, Any]) -> Iterator[_Row]:
+    """After a fault only the row's first line is given up, since a quote that is never closed takes in good rows."""
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def next_line() -> str | None:
+        line = again.popleft() if again else next(lines, None)
+        taken.extend([] if line is None else [line])
+        return line
+
+    for number in itertools.count(1):
+        taken.clear()
+        try:
+            cells = next(csv.reader(iter(next_line, None), **options), None)
+        except csv.Error as error:
+            again.extendleft(reversed(taken[1:]))
+            advice = "; or raise max_chars (--max-chars)" if "limit" in str(error) else ""
+            problem = f"{name}, row {number}: a quote is out of place or never closed ({error}){advice}"
+            yield number, Broken(getattr(taken[0], "problem", problem), taken[0])
+            continue
+        if cells is None:
+            return
+        if bad := next((line for line in taken if isinstance(line, BadLine)), None):
+            yield number, Broken(bad.problem, "".join(taken))
+        elif not FENCE.fullmatch(taken[0]):
+            yield number, cells
+
+
+def _records(source: str, rows: Iterable[_Row], fields: Mapping[str, str]) -> Records:
+    """Blank rows, title rows above the header, and the header again where files were joined, are passed over."""
+    filled = (row for row in rows if isinstance(row[1], Broken) or any(map(str.strip, row[1])))
+    head = list(itertools.islice(filled, _HEAD))
     if not head:
         return
-    start = max(range(len(head)), key=lambda n: _rank(head[n][1], fields))
-    names: list[str] = []
-    for n, name in enumerate(head[start][1], 1):
-        if name in names and _rank([name], fields):
-            raise InputError(f"{source}: two columns are called {name!r}; rename one")
-        names.append(name if name.strip() and name not in names else f"{name} (column {n})".strip())
-    for number, cells in itertools.chain(head[start + 1 :], rows):
+    start = max(
+        range(len(head)), key=lambda n: 0 if isinstance(head[n][1], Broken) else header_rank(head[n][1], fields)
+    )
+    if isinstance(header := head[start][1], Broken):
+        raise InputError(header.problem)
+    header = _trimmed(header)
+    names = _names(source, header, fields)
+    for number, cells in itertools.chain(head[start + 1 :], filled):
         place = f"{source}, row {number}"
-        if any(map(str.strip, cells[len(names) :])):
-            raise InputError(
-                f"{place}: {len(cells)} cells under {len(names)} column names, so its cells cannot be matched to them"
-            )
-        yield place, dict(itertools.zip_longest(names, cells[: len(names)], fillvalue=""))
+        if isinstance(cells, Broken):
+            yield place, cells
+        elif len(header) == 1 or [cells[0].lstrip("\ufeff"), *_trimmed(cells[1:])] != header:
+            yield place, _record(names, cells, len(head[start][1]), place)
 
 
-def _rank(cells: Sequence[str], fields: Mapping[str, str]) -> int:
-    """How much a row looks like the header: 2 if it names a text or title column, and 1 if it names any other."""
-    named = [fields.get("text"), fields.get("title")]
-    if any(cell in named or names_role(cell, ["text", "title"]) for cell in cells):
-        return 2
-    return int(any(cell in fields.values() or names_role(cell) for cell in cells))
+def _names(source: str, header: Sequence[str], fields: Mapping[str, str]) -> list[str]:
+    names: dict[str, None] = {}
+    for n, name in enumerate(header, 1):
+        if name in names and header_rank([name], fields):
+            raise InputError(f"{source}: two columns are called {name!r}; rename one")
+        names[str(name) if name.strip() and name not in names else f"{name} (column {n})".strip()] = None
+    return list(names)
+
+
+def _record(names: list[str], cells: list[str], width: int, place: str) -> Any:
+    """`width` counts the header's blank cells at its end too. Such a column is kept where it is filled in."""
+    cells = _trimmed(cells)
+    if len(cells) > len(names):
+        names = _widened(names, cells) or [
+            *names,
+            *(f"(column {n + 1})" for n in range(len(names), min(len(cells), width))),
+        ]
+    if len(cells) > len(names):
+        problem = f"{place}: {len(cells)} cells under {len(names)} column names, so its cells cannot be matched to them"
+        return Broken(problem, cells)
+    record = dict(itertools.zip_longest(names, cells, fillvalue=""))
+    for name in reversed(names):
+        if name.endswith(CONTINUED) and name.removesuffix(CONTINUED) in record:
+            record[name.removesuffix(CONTINUED)] += record.pop(name)
+    return record
+
+
+def _widened(names: list[str], cells: list[str]) -> list[str] | None:
+    """Scopus writes a cell for each paragraph on funding, but may name fewer in the header. The EID is still last."""
+    funding = [(n, int(found[1])) for n, name in enumerate(names, 1) if (found := _FUNDING.fullmatch(name))]
+    if not (funding and names[-1] == "EID" and cells[-1].startswith("2-s2.0-")):
+        return None
+    end, last = funding[-1]
+    return [*names[:end], *(f"Funding Text {last + n + 1}" for n in range(len(cells) - len(names))), *names[end:]]
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
 
 
 def _best(rows: Iterable[Sequence[str]], fields: Mapping[str, str]) -> tuple[int, int]:
-    return max(((_rank(row, fields), len(row)) for row in itertools.islice(rows, _HEAD)), default=(0, 0))
+    ranked = [(header_rank(row, fields), len(row)) for row in itertools.islice(rows, _HEAD)]
+    return max(ranked, default=(0, 0))
 
 
-def _delimited(source: str, fields: Mapping[str, str]) -> Iterator[_Row]:
-    csv.field_size_limit(2**31 - 1)
-    lines = read_lines(source)
-    head = list(itertools.islice(lines, _HEAD))
-    marks = "\t,;" if suffix(source) == ".tsv" else ",;\t"  # the first wins a tie
-    delimiter = max(marks, key=lambda mark: _best(csv.reader(head, delimiter=mark), fields))
-    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(source) else csv.QUOTE_MINIMAL
-    reader, number = csv.reader(itertools.chain(head, lines), delimiter=delimiter, quoting=quoting, strict=True), 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
-    except csv.Error as error:
-        raise InputError(f"{source}, row {number + 1}: a quote is out of place or never closed ({error})") from None
+def _is_spaced(lines: Sequence[str], delimiter: str, fields: Mapping[str, str]) -> bool:
+    """Whether the header has a space after each separator. Then a quote may follow one too."""
+    header = max(csv.reader(lines, delimiter=delimiter), key=lambda row: header_rank(row, fields), default=[])
+    return len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
 
 
-def _quotes_are_text(source: str) -> bool:
+def _quotes_are_text(lines: Sequence[str]) -> bool:
     """Many TSV files quote nothing. Then every line is as wide, and a cell may open a quote and leave it open."""
-    widths, stray = set(), False
-    for cells in (line.rstrip("\r\n").split("\t") for line in read_lines(source) if line.strip()):
-        widths.add(len(cells))
-        stray = stray or any(cell.startswith('"') and not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in cells)
-    return stray and len(widths) == 1 and widths != {1}
-
-
-def _sheet(source: str, fields: Mapping[str, str]) -> Iterator[_Row]:
-    """The sheet that looks most like documents. A formula gives its value, or else itself as text."""
-    from openpyxl import load_workbook
-
-    try:
-        with (
-            closing(load_workbook(source, read_only=True, data_only=True)) as values,
-            closing(load_workbook(source, read_only=True)) as formulas,
-        ):
-
-            def rows(n: int) -> Iterator[list[str]]:
-                sheets: list[Any] = [values.worksheets[n], formulas.worksheets[n]]
-                for sheet in sheets:
-                    sheet.reset_dimensions()  # some programs write wrong ones
-                for pair in zip(*(sheet.iter_rows(values_only=True) for sheet in sheets), strict=True):
-                    cells = (formula if value is None else value for value, formula in zip(*pair, strict=True))
-                    yield ["" if cell is None else str(cell) for cell in cells]
-
-            yield from enumerate(rows(max(range(len(values.worksheets)), key=lambda n: _best(rows(n), fields)[0])), 1)
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise InputError(f"{source} cannot be read as an xlsx workbook: {first_line(error)}") from error
-
-
-def _parquet(source: str) -> Iterator[Record]:
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(source) as file:
-            rows = (row for batch in file.iter_batches(1_000) for row in batch.to_pylist())
-            yield from ((f"{source}, row {number}", row) for number, row in enumerate(rows, 1))
-    except (OSError, pyarrow.ArrowException) as error:
-        raise InputError(f"{source} cannot be read as Parquet: {first_line(error)}") from error
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+    if len(rows) > 1 and rows[0][0] == "PT" and {len(row) - len(rows[0]) for row in rows[1:]} == {1}:
+        return True  # Web of Science, which ends each row but the header with a tab
+    if lines and lines[0].endswith("\r\n") and any(re.search(r"(?<!\r)\n", line[-2:]) for line in lines):
+        return False  # spreadsheets end a row in one way, and a line within a cell in another
+    stray = any(cell.startswith('"') and not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for row in rows for cell in row)
+    return stray and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1

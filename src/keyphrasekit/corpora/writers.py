@@ -1,23 +1,16 @@
-"""A tagged document as a line of JSON, or as text to read."""
+"""A tagged document as text to read."""
 
 from __future__ import annotations
 
 import itertools
-import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from keyphrasekit.text.document import FIELDS, Document, Keyphrase
 
-FORMATS = ("jsonl", "text")
 _HIGHLIGHT, _DIM, _RESET = "\x1b[1;36m", "\x1b[2m", "\x1b[0m"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def json_line(document: Document, keyphrases: Sequence[Keyphrase]) -> str:
-    """`{"id": ..., "keyphrases": [...]}` and a line end."""
-    return json.dumps({"id": document.id, "keyphrases": keyphrases}, ensure_ascii=False) + "\n"
 
 
 def text_block(document: Document, keyphrases: Sequence[Keyphrase], colour: bool) -> str:

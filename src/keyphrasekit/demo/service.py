@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.columns import OURS
+from keyphrasekit.corpora.formats import read_records
 from keyphrasekit.corpora.layouts import usual_keys
-from keyphrasekit.corpora.readers import read_records
+from keyphrasekit.corpora.lines import Broken
 from keyphrasekit.corpora.records import read_record
-from keyphrasekit.corpora.tables import unpacked_size
+from keyphrasekit.corpora.workbooks import unpacked_size
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.features.embeddings import Embed
 from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
@@ -25,7 +27,6 @@ MAX_FILE_CHARS = 400_000
 MAX_MB = 2
 MAX_UNPACKED_MB = 20
 FILE_TYPES = (".csv", ".tsv", ".xlsx", ".jsonl")
-COLUMN = "predicted_keyphrases"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Service:
         """Each row's document, and the row with the phrases in one more column, which is its last."""
         check_choice("The method", method, self.pipelines)
         rows = _read_rows(path)
-        taken, column = {key for _, record in rows for key in record}, COLUMN
+        taken, column = {key for _, record in rows for key in record}, OURS
         while column in taken:
             column += "_2"
         tagged = []
@@ -120,9 +121,10 @@ def _read_rows(path: Path) -> list[tuple[Document, dict[str, Any]]]:
     if unpacked_size(path) > MAX_UNPACKED_MB * 1e6:
         raise InputError(f"{path} unpacks to more than the {MAX_UNPACKED_MB} MB that this demo takes.")
     records = read_records(str(path), {})
-    assert not isinstance(records, str)
     rows = []
     for n, (place, record) in enumerate(islice(records, MAX_ROWS + 1)):
+        if isinstance(record, Broken):
+            raise InputError(record.problem)
         document = read_record(usual_keys(record), place, n, {}, None)
         rows.append((checked(document.title, document.text, place), record))
     if not 0 < len(rows) <= MAX_ROWS:

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora.lines import visible_files
+from keyphrasekit.corpora.readers import MANIFEST
 from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder
 from keyphrasekit.generation.dataset_card import dataset_card
 
-MANIFEST = ".keyphrasekit.json"  # hidden, so that `datasets` never takes it for data
 FORMAT_VERSION = 1
 DataFiles = str | Sequence[str] | Mapping[str, Any]
 

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from keyphrasekit.corpora.lines import visible_files
+from keyphrasekit.corpora.readers import MANIFEST
 from keyphrasekit.errors import InputError
 from keyphrasekit.hub.cards import PLACEHOLDER
 from keyphrasekit.hub.files import CHECKPOINTS, bundled
@@ -30,11 +31,11 @@ _MODEL = (
     *_GENERATOR, "diagnosis.safetensors", "topics.json", "topics.safetensors", "report.html", "embedder/*",
     *(f"encoders/*/{name}" for name in (*_WEIGHTS, "corpus.json")), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip
-_DATASET = ("README.md", ".keyphrasekit.json", "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
+_DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
 _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
 _SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
 _SUBSTANCE = ("*.safetensors", "*.bin", "*.parquet", "*/*.parquet", "*.csv", "*.jsonl", "app.py")
-_MARKS = ("words.json", "topics.json", ".keyphrasekit.json", "keyphrasekit-*.whl")
+_MARKS = ("words.json", "topics.json", MANIFEST, "keyphrasekit-*.whl")
 _SCRIPT = "keyphrase_metrics.py"
 SHIPPED = {
     "generator": "models/generator",
@@ -67,8 +68,8 @@ def pack(source: str | Path, repo_id: str) -> Parcel:
         if str(source) not in SHIPPED:
             raise InputError(f"{source}: no such folder, and not one of {', '.join(SHIPPED)}")
         folder = bundled(SHIPPED[str(source)])
-    if (folder / ".keyphrasekit.json").is_file():
-        files = _own_files(folder, _DATASET, repo_id) | {".keyphrasekit.json": folder / ".keyphrasekit.json"}
+    if (folder / MANIFEST).is_file():
+        files = _own_files(folder, _DATASET, repo_id) | {MANIFEST: folder / MANIFEST}
         return Parcel("data set", "dataset", files, _DATASET, private=True)
     if (folder / _SCRIPT).is_file():
         files = _own_files(folder, _METRIC, repo_id)

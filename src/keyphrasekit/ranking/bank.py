@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
+from scipy.special import log_softmax
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.ranking.reading import family
@@ -25,6 +26,7 @@ from keyphrasekit.text.presence import Key
 Floats = NDArray[np.float32]
 _NEIGHBOURS = 50
 _CLOSEST = 10
+_DENSE = ("embeddings", "mapping", "priors", "idf")
 
 
 class Lookup(NamedTuple):
@@ -44,6 +46,8 @@ class Bank:
     phrases: list[str]
     counts: NDArray[np.int32]
     embeddings: Floats
+    mapping: Floats  # turns a document's embedding towards those of its keyphrases
+    priors: Floats  # each phrase's log odds before that
     terms: list[str]
     idf: Floats
     documents: Any  # sparse: documents by terms
@@ -55,16 +59,16 @@ class Bank:
         try:
             names = json.loads((folder / "bank.json").read_text(encoding="utf-8"))
             arrays, phrases, terms = load_file(folder / "bank.safetensors"), names["phrases"], names["terms"]
-            embeddings, idf = (arrays[name].astype(np.float32) for name in ("embeddings", "idf"))
+            embeddings, mapping, priors, idf = (arrays[name].astype(np.float32) for name in _DENSE)
             matrices = _matrix(arrays, "documents", len(terms)), _matrix(arrays, "labels", len(phrases))
-            return cls(phrases, arrays["counts"], embeddings, terms, idf, *matrices)
+            return cls(phrases, arrays["counts"], embeddings, mapping, priors, terms, idf, *matrices)
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise InputError(f"the phrase bank in {folder} is missing or damaged: {first_line(error)}") from error
 
     def save(self, folder: Path) -> None:
         """Write the bank in half precision."""
         arrays: dict[str, Any] = {"counts": self.counts}
-        arrays |= {"embeddings": self.embeddings.astype(np.float16), "idf": self.idf.astype(np.float16)}
+        arrays |= {name: getattr(self, name).astype(np.float16) for name in _DENSE}
         for name, matrix in (("documents", self.documents), ("labels", self.labels)):
             arrays[f"{name}.values"] = matrix.data.astype(np.float16)
             arrays |= {
@@ -113,6 +117,11 @@ class Bank:
             typical=self._by_phrase @ cosines / (self.counts[:, 0] + 1).astype(np.float32),
             covered=matrix @ held,
         )
+
+    def log_odds(self, vector: Floats) -> Floats:
+        """Each phrase's log probability of being a keyphrase of the document with that embedding."""
+        scores: Floats = log_softmax(self.embeddings @ (vector @ self.mapping) + self.priors)
+        return scores
 
     def companions(self, weights: Floats) -> Floats:
         """How often each phrase was a label beside the weighted ones."""

@@ -139,6 +139,8 @@ def _bank(pool: Pool, candidates: Mapping[Key, Candidate]) -> list[Row]:
             row |= {
                 "known": 1,
                 "cosine": pool.cosines[n],
+                "log_odds": max(0, 12 + pool.log_odds[n]),
+                "odds": math.exp(pool.log_odds[n] / 2),
                 "uses": math.log(uses),
                 "absent_uses": math.log1p(absent),
                 "absent_share": (absent + 0.5) / (uses + 1),

@@ -46,6 +46,7 @@ class Pool:
         gaps = [(scores - scores.max()) / (scores.std() + 1e-3) for scores in self.heads.values() if len(scores)]
         self.strength: Floats = np.mean(gaps, axis=0) if gaps else np.zeros(0, np.float32)
         self.lookup, self.cosines = bank.look_up(text.terms), bank.embeddings @ vector
+        self.log_odds = bank.log_odds(vector)
         self._keys = list(text.ngrams)
         self._forms: dict[Key, list[int]] = {}  # each family's n-grams, the strongest first
         for n in np.argsort(-self.strength, kind="stable").tolist():
@@ -95,7 +96,12 @@ class Pool:
     def _suggestions(self) -> Iterator[int]:
         """The bank's absent phrases that do best over five lists."""
         lookup, absent = self.lookup, np.log1p(self.bank.counts[:, 1])
-        lists = (lookup.votes, self.companions, self.cosines, self.cosines + 0.06 * absent)
+        lists = (
+            lookup.votes,
+            self.companions,
+            self.cosines,
+            np.exp(self.log_odds + absent - np.log1p(self.bank.counts[:, 0])),
+        )
         merit = np.zeros(len(absent))
         for scores in (*lists, np.where(lookup.covered > 0.99, self.cosines + 0.06 * absent, 0)):
             scores = scores.copy()

@@ -18,7 +18,15 @@ th[scope=row], .number { white-space: nowrap; }
 .range { position: relative; width: 13rem; height: .9rem; }
 .range i { position: absolute; top: .3rem; height: .3rem; background: var(--accent); opacity: .5; }
 .range b { position: absolute; width: 3px; height: .9rem; background: var(--accent); }
-code { overflow-wrap: anywhere; }
+code, article { overflow-wrap: anywhere; }
+article { border-top: 1px solid var(--line); padding: .8rem 0; content-visibility: auto; contain-intrinsic-size: auto 20rem; }
+article h2 { margin: 0; font-size: 1.15rem; }
+article p { white-space: pre-line; margin: .4rem 0; }
+mark { background: #f5c54266; color: inherit; }
+small { opacity: .75; }
+.chips { display: flex; flex-wrap: wrap; gap: .35rem; list-style: none; margin: 0; padding: 0; }
+.chips li { border: 1px solid #f5c542; background: #f5c54233; border-radius: 1rem; padding: 0 .6rem; }
+.chips .absent { border: 1px dashed var(--accent); background: none; }
 """
 
 

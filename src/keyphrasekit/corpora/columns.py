@@ -1,0 +1,113 @@
+"""Which of a record's keys holds its id, title, text, keyphrases and year."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from keyphrasekit.errors import InputError
+
+OURS = "predicted_keyphrases"  # the column that `tag` adds
+SOURCE = "keyphrase_source"  # who chose the keywords of a row that `--fill-missing` wrote
+BY_US, BY_AUTHORS = "keyphrasekit", "authors"
+_OURS = re.compile(rf"{OURS}(?:_2)*")
+
+# Two of a role's usual names in one record are an error. Its other names are tried in turn, and only without those.
+_USUAL = {
+    "id": ("id",),
+    "title": ("title", "article title", "document title"),
+    "text": ("text", "abstract", "abstract note", "body", "content"),
+    "keyphrases": ("keyphrases", "keywords", "keyword", "author keywords", "tags"),
+    "year": (),
+}
+_OTHER = {
+    "id": ("eid", "ut (unique wos id)", "ut (unique id)", "pmid"),
+    "keyphrases": ("manual tags", "index keywords"),
+    "year": ("year", "publication year", "date", "publication date", "published"),
+}
+# In an export, a role takes the first of its names that is filled in. The export is known by a few of its keys.
+Layout = dict[str, list[str]]
+
+
+def _roles(**names: str) -> Layout:
+    return {role: own.split("|") for role, own in names.items()}
+
+
+_RIS = _roles(id="an|id|do", title="ti|t1", text="ab|n2", keyphrases="kw", year="py|y1|da")
+_PUBMED = _roles(id="pmid", title="ti|bti", text="ab", keyphrases="ot", year="dp")
+_WOS = _roles(id="ut", title="ti", text="ab", keyphrases="de", year="py")
+_EXPORTS = [
+    *(({"ty", tag}, _RIS) for tag in ("ti", "t1", "ab", "n2")),
+    *(({"pmid", tag}, _PUBMED) for tag in ("ti", "bti")),
+    *(({"ti", tag}, _WOS) for tag in ("ut", "pt", "ab")),
+    ({"entrytype", "id"}, _roles(text="abstract", keyphrases="author keywords|keywords|keyword")),
+    ({"key", "item type"}, _roles(id="key")),  # Zotero
+    ({"document identifier", "doi"}, _roles(id="doi")),  # IEEE Xplore, whose identifier is the kind of document
+]
+
+
+def column(record: Mapping[str, Any], role: str, fields: Mapping[str, str], place: str) -> str | None:
+    """The key of a role, if the record has one. `fields` names it where the usual names do not settle it."""
+    if role in fields:
+        if fields[role] not in record:
+            raise InputError(f"{place}: no key {fields[role]!r} (--{role}-field) among {list(record)}")
+        return fields[role]
+    export, keys = _find(tuple(record), role)
+    if export:
+        if role == "keyphrases" and record.get("source") == "Scopus":  # whose `keywords` are index terms
+            keys = tuple(key for key in keys if key != "keywords")
+        return next((key for key in keys if record[key]), next(iter(keys), None))
+    if len(keys) > 1:
+        raise InputError(f"{place}: {list(keys)} could each be the {role}; choose one with --{role}-field")
+    return next(iter(keys), None)
+
+
+def is_export(record: Mapping[str, Any]) -> bool:
+    """Whether a record is in a known layout, so that one without an abstract has none under another name."""
+    return _find(tuple(record), "text")[0]
+
+
+def keyword_column(record: Mapping[str, Any]) -> str:
+    """What to call the keywords of a record that has no key for them."""
+    layout = _layout({_plain(key) for key in record}).get("keyphrases", ["keywords"])
+    return (
+        layout[0].upper()
+        if len(layout[0]) == 2
+        else "author_keywords"
+        if record.get("source") == "Scopus"
+        else "keywords"
+    )
+
+
+def our_column(record: Mapping[str, Any]) -> str | None:
+    """The key of the phrases that `tag` added last."""
+    return max(filter(_OURS.fullmatch, record), key=len, default=None)
+
+
+def header_rank(cells: Iterable[str], fields: Mapping[str, str]) -> int:
+    """How much a row looks like a header: 2 if it names a text or title column, and 1 if it names any other."""
+    keys = tuple(cell for cell in cells if len(cell) < 200)
+    if any(fields.get(role) in keys or _find(keys, role)[1] for role in ("text", "title")):
+        return 2
+    return int(any(fields.get(role) in keys or _find(keys, role)[1] for role in ("id", "keyphrases")))
+
+
+def _plain(key: str) -> str:
+    return " ".join(key.lower().replace("_", " ").split())
+
+
+def _layout(names: set[str]) -> Layout:
+    return next((roles for marks, roles in _EXPORTS if marks <= names), {})
+
+
+@lru_cache(maxsize=1_024)
+def _find(keys: tuple[str, ...], role: str) -> tuple[bool, tuple[str, ...]]:
+    """Whether an export's layout settles the role, and the keys that fit."""
+    names = {key: _plain(key) for key in keys}
+    own = _layout(set(names.values())).get(role)
+    if own is None and (usual := tuple(key for key in keys if names[key] in _USUAL[role])):
+        return False, usual
+    found = tuple(key for name in own or _OTHER.get(role, ()) for key in keys if names[key] == name)
+    return (True, found) if own else (False, found[:1])

@@ -1,0 +1,1 @@
+"""`summarize`: the overview of a tagged collection."""
