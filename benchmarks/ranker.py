@@ -20,17 +20,11 @@ from keyphrasekit.hub.cards import table
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.ranking import fitting
 from keyphrasekit.ranking.journal import Journal
-from keyphrasekit.ranking.modeling import Dossier, Ranker, ranked
+from keyphrasekit.ranking.modeling import Ranker, ranked
 from keyphrasekit.ranking.pool import SOURCES
 
 KEYS = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
 WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
-
-
-def only(dossier: Dossier, sources: tuple[str, ...]) -> Dossier:
-    kept = [n for n, candidate in enumerate(dossier.candidates) if candidate.sources.intersection(sources)]
-    rows = [{k: v for k, v in dossier.rows[n].items() if k.startswith(("text", *sources))} for n in kept]
-    return Dossier([dossier.candidates[n] for n in kept], rows, dossier.familiarity)
 
 
 def main() -> None:
@@ -55,7 +49,7 @@ def main() -> None:
     def scores(network, sources=SOURCES) -> dict[str, list[float]]:
         rows = {}
         for path, (documents, dossiers) in sets.items():
-            lists = [ranked(only(dossier, sources), network, settings.least_familiarity) for dossier in dossiers]
+            lists = [ranked(dossier.only(*sources), network, settings.least_familiarity) for dossier in dossiers]
             found = fitting.headline(lists, documents, settings, "none" if path in args.tokenised else "meng")
             rows[path.parent.name if path.stem in ("test", "validation") else path.stem] = [found[key] for key in KEYS]
             if len(rows) == len(args.tokenised):
@@ -71,7 +65,7 @@ def main() -> None:
         documents, rows = [document for part, _ in shares for document in part], []
         names = [name for name in own if name not in [path.stem for path in args.tokenised]]
         for sources in (s for size in (1, 2, 3) for s in itertools.combinations(SOURCES, size)):
-            found = scores(fitting.learn([only(dossier, sources) for dossier in dossiers], documents, 1), sources)
+            found = scores(fitting.learn([dossier.only(*sources) for dossier in dossiers], documents, 1), sources)
             rows.append([" + ".join(sources), *(f"{100 * found[n][0]:.1f} / {100 * found[n][2]:.1f}" for n in names)])
         print("\n" + table(["Present / absent F1@5", *names], rows))
 

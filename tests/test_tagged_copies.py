@@ -140,7 +140,9 @@ def test_parquet_keeps_its_types_and_json_its_odd_values(tag, tmp_path):
     record = {"text": "spam", "when": datetime(2020, 1, 2), "n": 3, "nested": {"a": [1]}}
     source = save(tmp_path / "in.parquet", exports.parquet([record]))
     assert pyarrow.parquet.read_table(tag("a.parquet", source=source), columns=list(record)).to_pylist() == [record]
-    source = write_jsonl(tmp_path / "in.jsonl", [{"text": "spam", "n": 1}, {"text": "\ud800", "n": "x", "more": [1]}])
+    source = write_jsonl(
+        tmp_path / "in.jsonl", [{"text": "spam", "n": 1}, {"text": "\ud800", "n": "x", "more": [1], "\ud800": 1}]
+    )
     table = pyarrow.parquet.read_table(tag("b.parquet", source=source)).to_pydict()
     assert (table["n"], table["more"]) == (["1", "x"], [None, "[1]"])
 

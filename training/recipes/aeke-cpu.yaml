@@ -25,6 +25,8 @@ ensemble:
   validation: [runs/corpus/tuning-abstracts.jsonl, runs/corpus/tuning-questions.jsonl, runs/corpus/tuning-news.jsonl]
   held_out: [runs/corpus/held-out-abstracts.jsonl, runs/corpus/held-out-questions.jsonl, runs/corpus/held-out-news.jsonl]
 
+light: 6000
+
 card:
   license: apache-2.0
   data: >-

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from keyphrasekit.cli import arguments
 
-_OPTIONS = ("labelled", "held_out", "model", "time_budget", "checkpoints", "seed", "overwrite", "max_chars")
+_OPTIONS = ("labelled", "held_out", "model", "time_budget", "checkpoints", "seed", "device", "overwrite", "max_chars")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--checkpoints", metavar="FOLDER", help="from which a rerun resumes (FOLDER-checkpoints)")
     add("--seed", type=int, metavar="N", help="for the splits and the training (1)")
     add("--overwrite", action="store_true", help="replace a model that another run left in FOLDER")
+    arguments.add_device(parser)
     arguments.add_reading(parser, labelled=True)
 
 

@@ -14,10 +14,11 @@ from keyphrasekit.text.document import MAX_CHARS
 
 _ROLES = ("id", "title", "text", "keyphrases", "year")
 _TASKS = {"generate": "keyphrase-generation", "extract": "keyphrase-extraction"}
-_ONLY = {"generate": ("num_beams", "ranking", "backend"), "extract": ("strategy", "explain", "learners")}
+_ONLY = {"generate": ("num_beams", "ranking", "backend", "dtype"), "extract": ("strategy", "explain", "learners")}
+_DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
-    "strategy", "explain", "learners", "device", "batch_size",
+    "strategy", "explain", "learners", "preset", "device", "dtype", "batch_size",
 )  # fmt: skip
 
 
@@ -68,6 +69,11 @@ def fields(args: argparse.Namespace) -> dict[str, str]:
     return {role: key for role in _ROLES if (key := getattr(args, f"{role}_field", None))}
 
 
+def add_device(parser: argparse.ArgumentParser) -> None:
+    """Where models run."""
+    parser.add_argument("--device", help=_DEVICE)
+
+
 def add_pipeline(parser: argparse.ArgumentParser) -> None:
     """The pipeline's options."""
     add = parser.add_argument_group("pipeline").add_argument
@@ -79,7 +85,8 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
     add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
     add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
-    add("--device", help="such as cpu or cuda:0 (a GPU if there is one)")
+    add("--preset", choices=["fast", "balanced", "best"], help="speed against quality (balanced)")
+    add("--device", help=_DEVICE)
     add("--batch-size", type=positive, metavar="N", help="documents or windows in flight at once (16)")
     add = parser.add_argument_group("with --method generate").add_argument
     add("--num-beams", type=positive, metavar="N", help="fewer are faster, and find fewer phrases (the model's)")
@@ -89,6 +96,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
         help="beams and paper use BART alone; paper keeps beam order (auto)",
     )
     add("--backend", choices=["auto", "ctranslate2", "transformers"], help="the decoder (auto)")
+    add("--dtype", choices=["auto", "float32", "bfloat16", "float16"], help="for transformers' decoder (half on a GPU)")
     add = parser.add_argument_group("with --method extract").add_argument
     add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (adaptive)")
     add("--explain", action="store_true", default=None, help="add each learner's vote to each phrase")

@@ -19,7 +19,7 @@ from keyphrasekit.generation.labels import ORDERS
 from keyphrasekit.text.tagging import TAGGERS
 
 _SETTINGS = {
-    "tpg": ("form", "tagger", "validation_size", "embedder", "min_absent", "subphrases", "seed"),
+    "tpg": ("form", "tagger", "validation_size", "embedder", "min_absent", "subphrases", "objective", "seed"),
     "lrft": ("form", "tagger", "validation_size", "sizes", "seeds", "order", "masked_copies"),
 }
 _SPLITS = ("train", "validation", "test")
@@ -50,6 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         validation("--validation-size", type=arguments.positive, metavar="N", help="how many documents to hold out")
     for kind in (tpg, paper):
         kind.add_argument("--embedder", metavar="M", help="ranks the phrases (sentence-transformers/all-mpnet-base-v2)")
+        arguments.add_device(kind)
+    tpg.add_argument("--objective", metavar="O", help="or a baseline's: title, ssp-m, ssp-d, ssr-m, ssr-d, bank (tpg)")
     tpg.add_argument("--min-absent", type=int, metavar="N", help="keep titles with N or more absent phrases (1)")
     tpg.add_argument("--no-subphrases", dest="subphrases", action="store_false", help="as for zero-shot use")
     tpg.add_argument("--seed", type=int, metavar="N", help="for the split into train and validation (1)")
@@ -68,21 +70,28 @@ def run(args: argparse.Namespace) -> None:
     import datasets
 
     from keyphrasekit.generation.dataset_folder import check_free, write_benchmark, write_lrft, write_tpg
+    from keyphrasekit.hub.devices import only_device
+    from keyphrasekit.hub.processes import is_main, wait
 
     datasets.disable_progress_bars()  # ours know their totals
     reading: dict[str, Any] = {"fields": arguments.fields(args), "max_chars": args.max_chars}
     if args.kind == "benchmark":
-        _show(write_benchmark(sources, args.output, args.overwrite, **reading))
+        if is_main():
+            _show(write_benchmark(sources, args.output, args.overwrite, **reading))
         return
     kinds = ["lrft", "tpg"] if args.kind == "paper" else [args.kind]  # the quick one first, which finds most mistakes
     for kind in kinds:
         check_free(Path(args.output), kind, args.overwrite)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, only_device(getattr(args, "device", None)):
+        wait()
+        output = args.output if is_main() else Path(scratch) / "copy"  # every process ends up with every row
         files = {split: [_pattern(name, Path(scratch)) for name in names] for split, names in sources.items()}
         for kind in kinds:
             settings = {name: getattr(args, name) for name in _SETTINGS[kind] if getattr(args, name, None) is not None}
             write = write_tpg if kind == "tpg" else write_lrft
-            _show(write(files, args.output, args.overwrite, **reading, **settings))
+            entry = write(files, output, args.overwrite, **reading, **settings)
+            if is_main():
+                _show(entry)
 
 
 def _show(entry: dict[str, Any]) -> None:
@@ -96,7 +105,7 @@ def _pattern(name: str, scratch: Path) -> str:
     if path.is_dir():
         raise InputError(f"{name}: convert this layout first, with `keyphrasekit dataset benchmark`")
     if name == STDIN or not path.is_file():
-        path = Path(tempfile.mkdtemp(dir=scratch)) / "standard input.jsonl"
+        path = Path(tempfile.mkdtemp(dir=scratch)) / "standard input"
         with path.open("wb") as copy, sys.stdin.buffer if name == STDIN else Path(name).open("rb") as pipe:
             shutil.copyfileobj(pipe, copy)
     return glob.escape(str(path.absolute()))

@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (%(default)s)")
     parser.add_argument("--port", type=arguments.positive, metavar="N", help="the first free one from 7860")
+    arguments.add_device(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -25,5 +26,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
     from keyphrasekit.demo.app import launch
+    from keyphrasekit.hub.devices import only_device
 
-    launch(args.host, args.port)
+    with only_device(args.device):
+        launch(args.host, args.port)

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--neighbours", type=arguments.positive, metavar="K", help="that give a new document its difficulty (10)")
     add("--embedder", metavar="M", help="a sentence-transformers model that finds them (the heads' encoder)")
     add("--seed", type=int, metavar="N", help="for the splits, the topics and the diagnosers (1)")
-    add("--device", help="where the encoders run (cpu)")
+    arguments.add_device(parser)
     arguments.add_reading(parser, labelled=True)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from keyphrasekit.cli.arguments import positive
 from keyphrasekit.errors import InputError
+from keyphrasekit.hub.processes import launched
 
 if TYPE_CHECKING:
     from keyphrasekit.workflows.tagging.progress import Shard
@@ -36,14 +37,13 @@ def shard(args: argparse.Namespace) -> Shard:
     """This process's share, by `--shard` or by what started it. It also settles `args.workers`."""
     from keyphrasekit.workflows.tagging.progress import Shard
 
-    launched = "LOCAL_RANK" in os.environ and int(os.environ.get("WORLD_SIZE", 1)) > 1
-    if sum(map(bool, (args.shard, args.workers, launched))) > 1:
+    if sum(map(bool, (args.shard, args.workers, launched()))) > 1:
         raise InputError("--shard, --workers and a launcher such as torchrun each share out the work: use one")
     given = os.environ.get(_WORKER) or args.shard
     if given or args.workers == 1:
         args.workers = None
     if not given:
-        return Shard(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])) if launched else Shard()
+        return Shard(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])) if launched() else Shard()
     found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", given)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise InputError(f"--shard must be I/N, with I from 1 to N, not {given!r}")

@@ -11,6 +11,7 @@ from typing import Any
 from keyphrasekit.cli import arguments
 from keyphrasekit.cli.fit_ensemble import announce
 from keyphrasekit.hub.files import bundled
+from keyphrasekit.hub.processes import is_main
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as stages.lrft.epochs=3")
     parser.add_argument("--overwrite", action="store_true", help="replace a model that another run left in the output")
+    arguments.add_device(parser)
     arguments.add_limits(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     """Train, export, and print where the model is."""
+    from keyphrasekit.hub.devices import only_device
     from keyphrasekit.hub.recipes import read_recipe
 
     shipped = {path.stem: path for path in bundled("training/recipes").glob("*.yaml")}
@@ -37,7 +40,8 @@ def run(args: argparse.Namespace) -> None:
         if keys.keys() & {"bank", "ranker"}
         else _generator
     )
-    kind(keys, path, args.overwrite)
+    with only_device(args.device):
+        kind(keys, path, args.overwrite)
 
 
 def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
@@ -52,8 +56,9 @@ def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
 
     datasets.disable_progress_bars()
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
-        scores = run_recipe(recipe, overwrite)["beams"]
-    _announce(recipe.output, scores)
+        scores = run_recipe(recipe, overwrite)
+    if scores:
+        _announce(recipe.output, scores["beams"])
 
 
 def _ranker(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
@@ -61,7 +66,8 @@ def _ranker(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
     from keyphrasekit.workflows.ranker_recipe import RankerRecipe, run_ranker_recipe
 
     recipe = check_recipe(RankerRecipe, keys, path)
-    _announce(recipe.output, run_ranker_recipe(recipe, overwrite))
+    if is_main():
+        _announce(recipe.output, run_ranker_recipe(recipe, overwrite))
 
 
 def _announce(output: str, scores: dict[str, Any]) -> None:

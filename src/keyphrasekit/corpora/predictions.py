@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,8 @@ from keyphrasekit.corpora.json_files import json_records
 from keyphrasekit.corpora.lines import read_lines, source_name
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
+
+_BETWEEN = re.compile(r";|<(?:null|peos|eos|sep|/s|[pa]_start|[pa]_end)>")  # with the markers of One2Set and ExHiRD
 
 
 def read_predictions(source: str, gold: Sequence[Document]) -> list[list[str]]:
@@ -23,7 +26,7 @@ def read_predictions(source: str, gold: Sequence[Document]) -> list[list[str]]:
     else:
         while len(lines) > len(gold) and not lines[-1].strip():
             lines.pop()
-        rows = [(None, [phrase.strip().strip(".") for phrase in line.split(";")]) for line in lines]
+        rows = [(None, [phrase.strip().strip(".") for phrase in _BETWEEN.split(line)]) for line in lines]
     if len(rows) != len(gold):
         raise InputError(f"{name} has predictions for {len(rows):,} documents, but the gold file has {len(gold):,}")
 

@@ -118,12 +118,14 @@ class ParquetWriter:
         }
         own = {name: known.get(name) or types.get(tuple(sorted(columns.kinds[name]))) for name in columns.names}
         self._as_text = {name for name, kind in own.items() if kind is None}
-        self._schema = pa.schema({name: kind or pa.string() for name, kind in own.items()})
+        self._schema = pa.schema({_encodable(name): kind or pa.string() for name, kind in own.items()})
         self._writer, self._rows = pyarrow.parquet.ParquetWriter(path, self._schema), list[Record]()
 
     def write(self, records: Iterable[Record]) -> None:
         """Add rows."""
-        self._rows += ({name: self._value(name, value) for name, value in record.items()} for record in records)
+        self._rows += (
+            {_encodable(name): self._value(name, value) for name, value in record.items()} for record in records
+        )
         if len(self._rows) >= _GROUP_ROWS:
             self._flush()
 

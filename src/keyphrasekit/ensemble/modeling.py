@@ -16,8 +16,9 @@ from keyphrasekit.ensemble.panel import Panel, own_learner
 from keyphrasekit.ensemble.weighing import Weigher
 from keyphrasekit.errors import InputError, first_line, suggestion
 from keyphrasekit.extraction.encoders import Encoder
+from keyphrasekit.extraction.light import FILE, LightExtractor
 from keyphrasekit.features.topics import TopicModel
-from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.files import bundled, fetch
 from keyphrasekit.hub.folders import SavedModel
 
 
@@ -44,6 +45,11 @@ class KeyphraseEnsemble(SavedModel):
         return {
             name: Encoder(self._part("encoders", name), self.device, **self.hub) for name in self.settings.base_models
         }
+
+    @cached_property
+    def light(self) -> LightExtractor:
+        """The fast preset's model: the folder's own, or else the shipped one."""
+        return LightExtractor.load(self.folder if (self.folder / FILE).is_file() else bundled("models/aeke"))
 
     @property
     def weigher(self) -> Weigher:

@@ -85,18 +85,19 @@ class Context:
 
     def rank(self, scores: Scores) -> list[str]:
         """The best phrases, spelled as in the text. Of two that tie, the one that was scored first wins."""
-        return [phrase for key in heapq.nlargest(DEPTH, scores, scores.__getitem__) if (phrase := self._spell(key))]
+        return [phrase for key in heapq.nlargest(DEPTH, scores, scores.__getitem__) if (phrase := self.spell(key))]
 
     def ground(self, phrases: Iterable[str]) -> list[str]:
         """Those of an outside learner's phrases that stand in the text, spelled as `rank` spells them."""
         keys = (self.analysis.product.key(p) for p in phrases if p.strip() and not has_function_edge(p.split()))
-        return list(dict.fromkeys(filter(None, map(self._spell, keys))))[:DEPTH]
+        return list(dict.fromkeys(filter(None, map(self.spell, keys))))[:DEPTH]
 
     @cached_property
     def _tags(self) -> list[str]:
         return [label for sentence in self.analysis.sentences for label in tag(sentence.tokens)]
 
-    def _spell(self, key: Key) -> str:
+    def spell(self, key: Key) -> str:
+        """A candidate as the text spells it, or nothing if it has no whole mention."""
         if key not in self._spellings:
             spans = self.analysis.product.find_key(key)
             self._spellings[key] = self.analysis.spelling(spans) if spans else ""

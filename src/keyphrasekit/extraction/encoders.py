@@ -12,13 +12,19 @@ import torch
 from keyphrasekit.errors import InputError
 from keyphrasekit.extraction.corpus_record import CorpusRecord
 from keyphrasekit.extraction.modeling import WEIGHTS_FILE, HeadedEncoder, HeadSettings
+from keyphrasekit.features.int8 import is_faster, quantize
 
 
 class Encoder:
     """`hub` may hold the Hub client's `token` and `cache_dir`, for the base model."""
 
-    def __init__(self, folder: Path, device: torch.device | str = "cpu", **hub: Any) -> None:
-        self.folder, self._device, self._hub = folder, device, hub
+    def __init__(self, folder: Path, device: torch.device | str = "cpu", int8: bool = False, **hub: Any) -> None:
+        self.folder, self._device, self._int8, self._hub = folder, device, int8, hub
+
+    @cached_property
+    def quick(self) -> Encoder:
+        """The same encoder in int8, if that is faster here."""
+        return Encoder(self.folder, self._device, True, **self._hub) if is_faster(self._device) else self
 
     @cached_property
     def settings(self) -> HeadSettings:
@@ -30,6 +36,8 @@ class Encoder:
         """The weights."""
         model = HeadedEncoder.load(self.folder, **self._hub)
         model.to(self._device)
+        if self._int8:
+            quantize(model.encoder)
         return model
 
     @cached_property

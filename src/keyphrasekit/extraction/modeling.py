@@ -19,6 +19,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.extraction.encoding import Window, WindowMaker
 from keyphrasekit.extraction.heads import HEADS, best_mentions
+from keyphrasekit.hub.devices import half_precision
 from keyphrasekit.hub.files import fetch
 from keyphrasekit.hub.folders import quietly
 
@@ -137,12 +138,13 @@ class HeadedEncoder(nn.Module):
         with torch.inference_mode():
             scores = {name: torch.full((phrases,), -torch.inf, device=device) for name in self.heads}
             for window in (Window(*(tensor.to(device) for tensor in window)) for window in windows):
-                layers = self.encoder(window.ids[None], output_hidden_states=True).hidden_states
-                words = layers[-1][0, window.first_pieces]
+                with half_precision(device):
+                    layers = self.encoder(window.ids[None], output_hidden_states=True).hidden_states
+                words = layers[-1][0, window.first_pieces].float()
                 for name, head in self.heads.items():
                     scores[name] = scores[name].maximum(best_mentions(head(words, window), window.phrases, phrases))
                 # Training bends the upper layers towards the heads' task. The middle one still says what a word means.
-                vectors.append(layers[len(layers) // 2][0, window.first_pieces].cpu())
+                vectors.append(layers[len(layers) // 2][0, window.first_pieces].float().cpu())
         return Encoded(torch.cat(vectors).numpy(), {name: values.cpu().numpy() for name, values in scores.items()})
 
 

@@ -26,6 +26,7 @@ from keyphrasekit.extraction.recipe import Encoder, HeadTraining
 from keyphrasekit.extraction.words import read_words
 from keyphrasekit.hub.checkpoints import check_plan, write_json
 from keyphrasekit.hub.files import describe, fetch
+from keyphrasekit.hub.processes import join, on_cpu
 from keyphrasekit.hub.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
@@ -43,7 +44,10 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | N
     }
     digest = hashlib.sha256(ascii([(d.title, d.text, d.keyphrases) for ds in data.values() for d in ds]).encode())
     repeats = {domain: source.repeat for domain, source in recipe.data.items()}
-    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    join()
+    accelerator = Accelerator(
+        cpu=on_cpu(), kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
+    )
     shared = {"data": [digest.hexdigest(), repeats], "seed": recipe.seed, "processes": accelerator.num_processes}
     for name, encoder in recipe.encoders.items():  # every encoder is checked before the first one takes hours
         for head, domains in encoder.specialists.items():

@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from keyphrasekit.features.int8 import is_faster, quantize
+from keyphrasekit.hub.devices import usable_device
 from keyphrasekit.hub.files import fetch
 from keyphrasekit.hub.folders import quietly
 
@@ -21,7 +23,7 @@ def load_embedder(name: str) -> Embed:
     """A function from texts to one vector each, from any sentence-transformers folder or Hub id."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(str(fetch(name)))
+    model = SentenceTransformer(str(fetch(name)), device=str(usable_device()))
 
     def embed(texts: Sequence[str]) -> NDArray[np.float32]:
         return np.asarray(model.encode(list(texts), batch_size=32, show_progress_bar=False), dtype=np.float32)
@@ -32,11 +34,13 @@ def load_embedder(name: str) -> Embed:
 class MeanEmbedder:
     """Unit vectors from an encoder's mean token, without sentence-transformers, which takes seconds to import."""
 
-    def __init__(self, folder: Path, device: Any = "cpu", max_tokens: int = 128) -> None:
+    def __init__(self, folder: Path, device: Any = "cpu", int8: bool = False, max_tokens: int = 128) -> None:
         from transformers import AutoModel, AutoTokenizer
 
         with quietly():
             self.model = AutoModel.from_pretrained(folder, dtype=torch.float32).to(device).eval()
+        if int8 and is_faster(device):
+            quantize(self.model)
         self.tokenizer, self._max_tokens = AutoTokenizer.from_pretrained(folder), max_tokens
 
     def save(self, folder: Path) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import logging
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -14,7 +16,9 @@ from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.generation.beams import Beam
 from keyphrasekit.generation.configuration import Search
 from keyphrasekit.generation.modeling import KeyphraseGenerator, plain_generation_config
+from keyphrasekit.hub.devices import usable_dtype
 
+logger = logging.getLogger(__name__)
 BACKENDS = ("auto", "ctranslate2", "transformers")
 _MAX_REPLICAS = 8  # they share the weights, but each holds its own beams
 
@@ -33,18 +37,25 @@ class Backend(Protocol):
         """
 
 
-def load_backend(generator: KeyphraseGenerator, name: str, phrases: Sequence[str] = ()) -> Backend:
-    """`auto` is CTranslate2 for BART on a CPU, and transformers otherwise. Known `phrases` make the shortlist."""
+def choose_backend(generator: KeyphraseGenerator, name: str, dtype: Any = "auto") -> str:
+    """`auto` is CTranslate2 for BART on a CPU, and transformers otherwise."""
     check_choice("backend", name, BACKENDS)
-    convertible = generator.config.model_type == "bart"
-    if name == "auto":
-        name = "ctranslate2" if convertible and generator.device.type == "cpu" else "transformers"
-    if name == "transformers":
-        return TransformersBackend(generator)
-    if not convertible or generator.device.type != "cpu":
+    usable_dtype(generator.device, dtype)
+    convertible = generator.config.model_type == "bart" and generator.device.type == "cpu"
+    if name == "ctranslate2" and not convertible:
         raise InputError(
             f"backend='ctranslate2' runs BART on a CPU, not {generator.config.model_type} on {generator.device}"
         )
+    name = name if name != "auto" else "ctranslate2" if convertible else "transformers"
+    if name == "ctranslate2" and dtype not in ("auto", None):
+        raise InputError("dtype needs backend='transformers' or a GPU, since 'ctranslate2' is int8")
+    return name
+
+
+def load_backend(generator: KeyphraseGenerator, name: str, phrases: Sequence[str] = (), dtype: Any = "auto") -> Backend:
+    """Known `phrases` make the shortlist."""
+    if choose_backend(generator, name, dtype) == "transformers":
+        return TransformersBackend(generator, usable_dtype(generator.device, dtype))
     return CTranslate2Backend(generator, phrases)
 
 
@@ -104,13 +115,14 @@ class CTranslate2Backend:
 
 
 class TransformersBackend:
-    """`generate` in float32. It batches only off the CPU, where near-ties may swap with the batch."""
+    """`generate`. It batches only off the CPU, where near-ties may swap with the batch."""
 
     name = "transformers"
 
-    def __init__(self, generator: KeyphraseGenerator) -> None:
+    def __init__(self, generator: KeyphraseGenerator, dtype: torch.dtype) -> None:
         self._tokenizer = generator.tokenizer
-        self._model = generator.load_merged().to(generator.device)
+        self._model = generator.load_merged().to(generator.device, dtype)
+        self.most = 1 if generator.device.type == "cpu" else sys.maxsize  # sources in a batch
         # Replaced, and not passed to `generate`, which would fill the gaps with bart-base's summarisation settings.
         self._model.generation_config = plain_generation_config(
             self._model.config, forced_bos_token_id=self._tokenizer.bos_token_id
@@ -119,11 +131,23 @@ class TransformersBackend:
     def decode(
         self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool = False
     ) -> Iterator[list[Beam]]:
-        """Decode batch by batch."""
-        remaining = iter(sources)
-        while batch := list(itertools.islice(remaining, 1 if self._model.device.type == "cpu" else batch_size)):
-            beams = self._generate(batch, search)
-            yield from (beams[start : start + search.num_beams] for start in range(0, len(beams), search.num_beams))
+        """Decode batch by batch. When memory runs out, batches are halved from then on."""
+        remaining, waiting = iter(sources), list[list[int]]()
+        while waiting := waiting + list(itertools.islice(remaining, max(0, min(batch_size, self.most) - len(waiting)))):
+            batch = waiting[: self.most]
+            try:
+                beams = self._generate(batch, search)
+            except torch.OutOfMemoryError:
+                beams = []  # its tensors are freed only after this block
+            if beams:
+                waiting = waiting[len(batch) :]
+                yield from (beams[n : n + search.num_beams] for n in range(0, len(beams), search.num_beams))
+            elif len(batch) == 1:
+                raise InputError(f"{self._model.device} has too little memory for one document: lower num_beams")
+            else:
+                self.most = len(batch) // 2
+                torch.cuda.empty_cache()
+                logger.info("Memory ran out, so batches now hold %d windows", self.most)
 
     def _generate(self, batch: list[list[int]], search: Search) -> list[Beam]:
         inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._model.device)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,12 +17,15 @@ from keyphrasekit.features.embeddings import Embed, load_embedder
 from keyphrasekit.generation.corpus import count_title_phrases, read_splits, title_statistics
 from keyphrasekit.generation.forms import FORMS, write_target
 from keyphrasekit.generation.labels import ORDERS, labelled_example
-from keyphrasekit.generation.pseudo_labels import mine, title_phrases
+from keyphrasekit.generation.objectives import OBJECTIVES, other_pairs
+from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
+from keyphrasekit.hub.processes import shared_map
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.tagging import TAGGERS
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
 _MINING_BATCH = 256
+_LISTS = ("title_present", "body_present", "title_absent", "body_absent")
 
 
 @dataclass(eq=False)
@@ -53,10 +57,12 @@ class TPGConfig(_CorpusConfig):
     embedder: str = "sentence-transformers/all-mpnet-base-v2"
     min_absent: int = 1
     subphrases: bool = True
+    objective: str = "tpg"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("min_absent", self.min_absent, least=0)
+        check_choice("objective", self.objective, OBJECTIVES)
 
 
 @dataclass(eq=False)
@@ -132,21 +138,31 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
         return load_embedder(self.config.embedder)
 
     def _info(self) -> datasets.DatasetInfo:
-        return datasets.DatasetInfo(features=_features("title_present", "body_present", "title_absent", "body_absent"))
+        return datasets.DatasetInfo(features=_features(*_LISTS))
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        _ = self._splits, self._embed  # a mistake found while rows are generated would be wrapped and hidden
+        # A mistake found while rows are generated would be wrapped and hidden.
+        _ = self._splits, self.config.objective in ("tpg", "bank") and self._embed
         return _split_generators()
 
     def _generate_examples(self, split: str) -> Rows:
         config, documents = self.config, self._splits[split]
-        starts = range(0, len(documents), _MINING_BATCH)
-        for start in tqdm(starts, f"Mining {split} labels", unit="batch", disable=None):
-            batch = documents[start : start + _MINING_BATCH]
-            titles = [title_phrases(document, config.tagger) for document in batch]
-            labels = mine(titles, self._embed, config.form, config.tagger, config.subphrases)
-            for document, label in zip(batch, labels, strict=True):
-                yield str(document.id), {"id": document.id, "target": label.target, **vars(label)}
+        if config.objective != "tpg":
+            pairs = other_pairs(config.objective, documents, config.form, config.tagger, lambda: self._embed)
+            for document, (source, target) in zip(documents, pairs, strict=True):
+                yield (
+                    str(document.id),
+                    {"id": document.id, "source": source, "target": target} | {n: [] for n in _LISTS},
+                )
+            return
+
+        def label(start: int) -> list[PseudoLabel]:
+            titles = [title_phrases(document, config.tagger) for document in documents[start : start + _MINING_BATCH]]
+            return mine(titles, self._embed, config.form, config.tagger, config.subphrases)
+
+        starts = tqdm(range(0, len(documents), _MINING_BATCH), f"Mining {split} labels", unit="batch", disable=None)
+        for document, found in zip(documents, itertools.chain.from_iterable(shared_map(label, starts)), strict=True):
+            yield str(document.id), {"id": document.id, "target": found.target, **vars(found)}
 
 
 class LRFTBuilder(datasets.GeneratorBasedBuilder):

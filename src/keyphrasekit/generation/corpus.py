@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,10 @@ from tqdm.auto import tqdm
 
 from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.generation.pseudo_labels import title_phrases
+from keyphrasekit.hub.processes import shared_map
 from keyphrasekit.text.document import Document
+
+_BATCH = 256
 
 
 def read_splits(
@@ -36,12 +39,15 @@ def read_splits(
     return splits["train"], splits["validation"]
 
 
-def count_title_phrases(documents: Iterable[Document], tagger: str) -> list[tuple[int, int]]:
+def count_title_phrases(documents: Sequence[Document], tagger: str) -> list[tuple[int, int]]:
     """How many of each title's noun phrases are present in its body, and how many absent."""
-    titles = (
-        title_phrases(document, tagger) for document in tqdm(documents, "Reading titles", unit="doc", disable=None)
-    )
-    return [(len(title.present), len(title.absent)) for title in titles]
+
+    def count(start: int) -> list[tuple[int, int]]:
+        titles = (title_phrases(document, tagger) for document in documents[start : start + _BATCH])
+        return [(len(title.present), len(title.absent)) for title in titles]
+
+    starts = tqdm(range(0, len(documents), _BATCH), "Reading titles", unit="batch", disable=None)
+    return [pair for batch in shared_map(count, starts) for pair in batch]
 
 
 def title_statistics(counts: Sequence[tuple[int, int]]) -> dict[str, Any]:

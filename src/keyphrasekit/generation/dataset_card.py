@@ -13,6 +13,7 @@ _ABOUT = {
     "lrft": "`source` is a title and a body. `target` joins `present` and `absent`, the corpus's own keyphrases, "
     "with `;`. `lrft` is another name for the first sample, and all samples share their validation documents.",
 }
+_BASELINE = "`source` and `target` are model-labelled pairs for the objective below. The four lists are empty."
 
 
 def dataset_card(sets: Mapping[str, Any]) -> str:
@@ -43,7 +44,7 @@ def dataset_card(sets: Mapping[str, Any]) -> str:
         ]
         sections += [
             f"## {kind.upper()}",
-            _ABOUT[kind],
+            _ABOUT[kind] if entry["settings"].get("objective", "tpg") == "tpg" else _BASELINE,
             table(["Config", "Train rows", "Validation rows"], rows),
             table(["Setting", "Value"], entry["settings"].items()),
             "Noun phrases in the corpus's titles, as in the paper's Table 1. An absent one is not in the body.",

@@ -26,7 +26,9 @@ def write_tpg(data_files: DataFiles, folder: str | Path, overwrite: bool = False
     with _Writer(Path(folder), "tpg", overwrite) as writer:
         builder = TPGBuilder(cache_dir=writer.cache, data_files=data_files, **settings)
         writer.add(["tpg"], _built(builder))
-        return writer.finish(**_record(builder, ("form", "tagger", "embedder", "min_absent", "subphrases", "seed")))
+        return writer.finish(
+            **_record(builder, ("form", "tagger", "embedder", "min_absent", "subphrases", "objective", "seed"))
+        )
 
 
 def write_lrft(

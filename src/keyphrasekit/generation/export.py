@@ -19,8 +19,10 @@ from keyphrasekit.generation.recipe import Recipe, Stage
 from keyphrasekit.generation.training import load_trainable, train_stages
 from keyphrasekit.generation.training_data import load_stage_data
 from keyphrasekit.generation.tuning import tune
+from keyphrasekit.hub.devices import usable_device
 from keyphrasekit.hub.files import describe, fetch
 from keyphrasekit.hub.folders import replacing
+from keyphrasekit.hub.processes import is_main
 from keyphrasekit.hub.recipes import Run
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
@@ -38,11 +40,11 @@ REPLACED = (
 _WORD_ROWS = 20_000  # of each stage; more would add only rare words
 
 
-def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
-    """Train what is left of the recipe, export the result to `recipe.output`, and return its validation scores."""
+def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any] | None:
+    """Train what is left of the recipe. The main process exports the result, and returns its validation scores."""
     output = Path(recipe.output).resolve()
     check_output(recipe, overwrite, resumes=any(recipe.checkpoint_folder.glob("*/report.json")))
-    hub = recipe.destination
+    hub = recipe.destination if is_main() else None
 
     def push_checkpoint(stage: str, step: int, checkpoint: Path) -> None:
         if hub:
@@ -51,6 +53,8 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any]:
     if hub:
         hub.open_for_training()
     best, reports = train_stages(recipe, push_checkpoint)
+    if not is_main():
+        return None
     with replacing(output, stale=REPLACED) as partial:
         scores = _export(recipe, best, reports, partial)
     if hub:
@@ -74,7 +78,7 @@ def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: 
     ).write(partial)
 
     validation = list(_documents(recipe, stages[-1], "validation", recipe.tuning_rows))
-    settings, scores = tune(KeyphraseGenerator(partial), validation)
+    settings, scores = tune(KeyphraseGenerator(partial).to(usable_device()), validation)
     settings.write(partial)
     (partial / "README.md").write_text(model_card(recipe, settings, reports, scores, len(validation)), encoding="utf-8")
     return scores

@@ -27,6 +27,7 @@ class Stage(Section):
     config: str
     learning_rate: PositiveFloat
     batch_size: PositiveInt = 8
+    accumulation: PositiveInt = 1
     epochs: PositiveFloat = 1
     warmup: Share = 0.1
     max_steps: PositiveInt | None = None
@@ -49,6 +50,8 @@ class Training(Section):
     max_source_tokens: Annotated[int, Field(ge=16)] = 512
     max_target_tokens: Annotated[int, Field(ge=4)] = 256
     seed: int = 1
+    pretrained: bool = True
+    trainer: Literal["seq2seq", "accelerate"] = "seq2seq"
 
 
 class Decoding(Section):
@@ -67,6 +70,8 @@ class Recipe(Training, Run):
     format_version: Literal[1] = 1
     stages: Annotated[dict[Name, Stage], Field(min_length=1)]
     search: Decoding = Decoding()
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    tensorboard: bool = False
     tuning_rows: PositiveInt = 500
 
 

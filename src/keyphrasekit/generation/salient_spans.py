@@ -36,16 +36,23 @@ class Salient(NamedTuple):
         }
 
 
-def salient_spans(documents: Sequence[Document]) -> list[Salient]:
+def salient_spans(documents: Sequence[Document], tagger: str = "hanta") -> list[Salient]:
     """The noun phrases that best set each document apart from the others, by TF-IDF."""
     analyses = list(map(Analysis, documents))
-    spread = Counter(word for analysis in analyses for word in set(protocol_key(" ".join(analysis.words))))
+    spread = Counter(word for analysis in analyses for word in set(protocol_key.__wrapped__(" ".join(analysis.words))))
 
     def best(analysis: Analysis) -> list[str]:
-        found = [p.text for p in noun_phrases(analysis) if len(p.words) <= MAX_WORDS and not has_function_edge(p.words)]
+        found = short_noun_phrases(analysis, tagger)
         counts, spellings = Counter(map(protocol_key, found)), {protocol_key(p): p for p in reversed(found)}
         rarity = {key: sum(math.log((len(analyses) + 1) / max(1, spread[word])) for word in key) for key in counts}
         keys = sorted(filter(None, counts), key=lambda key: -counts[key] * rarity[key] / math.sqrt(len(key)))
         return [spellings[key] for key in keys[:_SPANS]]
 
     return [Salient(analysis, best(analysis)) for analysis in analyses]
+
+
+def short_noun_phrases(analysis: Analysis, tagger: str) -> list[str]:
+    """Those that could be keyphrases, with repeats."""
+    return [
+        p.text for p in noun_phrases(analysis, tagger) if len(p.words) <= MAX_WORDS and not has_function_edge(p.words)
+    ]

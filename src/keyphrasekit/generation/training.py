@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import logging
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,12 +22,15 @@ from transformers import (
 )
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.generation.accelerated import train_stage
 from keyphrasekit.generation.forms import SEP
 from keyphrasekit.generation.modeling import KeyphraseGenerator, plain_generation_config
 from keyphrasekit.generation.recipe import Recipe, Stage, Training
 from keyphrasekit.generation.training_data import EpochSampler, encode_splits, load_stage_data, stage_digest
-from keyphrasekit.hub.checkpoints import check_plan, write_json
+from keyphrasekit.hub.checkpoints import check_plan, last_whole_checkpoint, write_json
+from keyphrasekit.hub.devices import mixed_precision
 from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.processes import is_main, join, on_cpu, wait
 from keyphrasekit.text.protocol import DIGIT
 
 logger = logging.getLogger(__name__)
@@ -38,7 +40,16 @@ OnSave = Callable[[str, int, Path], None]  # is told each checkpoint's stage, st
 class _Trainer(Seq2SeqTrainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> EpochSampler:
         lengths = [len(ids) for ids in self.train_dataset["input_ids"]]
-        return EpochSampler(lengths, self.args.train_batch_size, self.args.seed)
+        total = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
+        return EpochSampler(lengths, total, self.args.seed)
+
+
+def _token_loss(outputs: Any, labels: Any, num_items_in_batch: Any = None) -> Any:
+    """The mean over all of a step's target tokens. BART's own is over one batch's, and so varies with the sharing."""
+    total = torch.nn.functional.cross_entropy(
+        outputs["logits"].float().flatten(0, 1), labels.flatten(), reduction="sum"
+    )
+    return total / (labels.ne(-100).sum() if num_items_in_batch is None else num_items_in_batch)
 
 
 class _StopAt(TrainerCallback):
@@ -64,6 +75,7 @@ def train_stages(
     recipe: Recipe, on_save: OnSave | None = None, load: Callable[[Stage, str], Any] = load_stage_data
 ) -> tuple[Path, list[dict[str, Any]]]:
     """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
+    processes = join().num_processes
     settings = recipe.model_dump(include=set(Training.model_fields))
     plans: dict[str, tuple[Any, dict[str, Any]]] = {}
     for name, stage in recipe.stages.items():  # every stage is checked before the first one takes hours
@@ -71,18 +83,27 @@ def train_stages(
         before = list(plans)
         plans[name] = (
             data,
-            settings | stage.model_dump(exclude={"dataset"}) | {"data": stage_digest(data), "after": before},
+            settings
+            | stage.model_dump(exclude={"dataset"})
+            | {"data": stage_digest(data), "after": before, "processes": processes},
         )
         folder = recipe.checkpoint_folder / name
-        free = () if (folder / "report.json").is_file() else ("stop_step",)  # it changes no step that has been taken
+        free = (
+            ("processes",) if (folder / "report.json").is_file() else ("stop_step",)
+        )  # it changes no step that has been taken
         check_plan(folder, plans[name][1], free)
 
     best, reports = None, []
     for name, (data, plan) in plans.items():
         folder = recipe.checkpoint_folder / name
         if not (folder / "report.json").is_file():
-            write_json(folder / "plan.json", plan)
-            write_json(folder / "report.json", {"stage": name, **_train(recipe, name, data, best, on_save)})
+            wait()
+            if is_main():
+                write_json(folder / "plan.json", plan)
+            report = {"stage": name, **_train(recipe, name, data, best, on_save)}
+            if is_main():
+                write_json(folder / "report.json", report)
+            wait()
         reports.append(json.loads((folder / "report.json").read_text(encoding="utf-8")))
         best = folder / "best"
     assert best is not None
@@ -91,6 +112,8 @@ def train_stages(
 
 def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
     """The model and tokenizer, from an earlier stage's weights, or else from the recipe's start or its base model."""
+    if recipe.lora and not recipe.pretrained:
+        raise InputError("lora needs pretrained weights: set lora=null with pretrained=false")
     if start is None and recipe.start:
         start = _exported(recipe, recipe.start)
     source = start if start and not recipe.lora else fetch(recipe.base_model, recipe.base_revision)
@@ -104,7 +127,10 @@ def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
         )
     if recipe.dropout is not None:
         config.update(dict.fromkeys(["dropout", "attention_dropout", "activation_dropout"], recipe.dropout))
-    model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
+    if recipe.pretrained or start:
+        model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
+    else:
+        model = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(source)
     model.generation_config = plain_generation_config(config)
     if recipe.lora:
@@ -148,19 +174,22 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: On
     set_seed(recipe.seed)
     model, tokenizer = load_trainable(recipe, start)
     encoded = encode_splits(data, tokenizer, recipe)
+    checkpoint = last_whole_checkpoint(folder)
+    logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
+    saved = partial(on_save or (lambda *_: None), name)
+    if recipe.trainer == "accelerate":
+        return {"rows": len(encoded["train"]), **train_stage(recipe, stage, model, tokenizer, encoded, folder, saved)}
     trainer = _Trainer(
         model=model,
-        args=_arguments(stage, folder, recipe.seed),
+        args=_arguments(recipe, stage, folder),
         train_dataset=encoded["train"],
         eval_dataset=encoded["validation"],
-        data_collator=DataCollatorForSeq2Seq(tokenizer),
+        data_collator=DataCollatorForSeq2Seq(tokenizer, model),
+        compute_loss_func=_token_loss,
         processing_class=tokenizer,
         callbacks=[_StopAt(stage.stop_step)] if stage.stop_step else None,
     )
-    if on_save:
-        trainer.add_callback(_OnSave(partial(on_save, name)))
-    checkpoint = _last_whole_checkpoint(folder)
-    logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
+    trainer.add_callback(_OnSave(saved))
     trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     trainer.save_model(str(folder / "best"))
     state = trainer.state
@@ -172,12 +201,14 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: On
     }
 
 
-def _arguments(stage: Stage, folder: Path, seed: int) -> Seq2SeqTrainingArguments:
+def _arguments(recipe: Recipe, stage: Stage, folder: Path) -> Seq2SeqTrainingArguments:
     when = "steps" if stage.checkpoint_steps else "epoch"
+    precision = mixed_precision(recipe.precision)
     return Seq2SeqTrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=stage.batch_size,
         per_device_eval_batch_size=stage.batch_size,
+        gradient_accumulation_steps=stage.accumulation,
         learning_rate=stage.learning_rate,
         num_train_epochs=stage.epochs,
         max_steps=stage.max_steps or -1,
@@ -192,18 +223,10 @@ def _arguments(stage: Stage, folder: Path, seed: int) -> Seq2SeqTrainingArgument
         prediction_loss_only=True,
         logging_steps=25,
         dataloader_pin_memory=torch.cuda.is_available(),
-        report_to="none",
-        seed=seed,
+        report_to="tensorboard" if recipe.tensorboard else "none",
+        seed=recipe.seed,
+        use_cpu=on_cpu(),
+        bf16=precision == "bf16",
+        fp16=precision == "fp16",
+        ddp_find_unused_parameters=False,
     )
-
-
-def _last_whole_checkpoint(folder: Path) -> Path | None:
-    """The trainer writes its state last, so a checkpoint without a readable one was cut short, and is removed."""
-    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.rpartition("-")[2])):
-        try:
-            json.loads((checkpoint / "trainer_state.json").read_text(encoding="utf-8"))
-        except (FileNotFoundError, ValueError):
-            shutil.rmtree(checkpoint)
-        else:
-            return checkpoint
-    return None

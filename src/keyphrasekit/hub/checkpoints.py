@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.hub.processes import wait
+
+STATE_FILE = "trainer_state.json"
 
 
 def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -> None:
@@ -29,3 +33,18 @@ def write_json(path: Path, value: object) -> None:
     partial = path.with_suffix(f".{os.getpid()}.partial")
     partial.write_text(json.dumps(value, indent=1), encoding="utf-8")
     partial.replace(path)
+
+
+def last_whole_checkpoint(folder: Path) -> Path | None:
+    """A trainer writes its state last, so a checkpoint without a readable one was cut short, and is removed."""
+    found = None
+    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.rpartition("-")[2])):
+        try:
+            json.loads((checkpoint / STATE_FILE).read_text(encoding="utf-8"))
+        except (FileNotFoundError, ValueError):
+            shutil.rmtree(checkpoint, ignore_errors=True)
+        else:
+            found = checkpoint
+            break
+    wait()  # or one process could remove a checkpoint that another has begun
+    return found

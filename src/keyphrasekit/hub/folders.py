@@ -12,7 +12,6 @@ from typing import Any, Self
 import torch
 
 from keyphrasekit.corpora.lines import visible_files
-from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.hub.files import fetch
 
 
@@ -44,14 +43,6 @@ class SavedModel:
         """Copy the model's files."""
         if Path(folder).resolve() != self.folder.resolve():
             copy_files(self.folder, Path(folder))
-
-
-def usable_device(device: Any) -> torch.device:
-    """The device, if this machine has it."""
-    try:
-        return torch.empty(0, device=device).device
-    except (AssertionError, ImportError, RuntimeError) as error:  # torch raises each for a device that it lacks
-        raise InputError(f"device {str(device)!r} cannot be used: {first_line(error)}") from error
 
 
 def copy_files(source: Path, target: Path, without: Collection[str] = ()) -> None:

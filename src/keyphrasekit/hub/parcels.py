@@ -28,7 +28,8 @@ _RANKER = (
 )  # fmt: skip
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
-    *_GENERATOR, "diagnosis.safetensors", "topics.json", "topics.safetensors", "report.html", "embedder/*",
+    *_GENERATOR, "diagnosis.safetensors", "light.safetensors",
+    "topics.json", "topics.safetensors", "report.html", "embedder/*",
     *(f"encoders/*/{name}" for name in (*_WEIGHTS, "corpus.json")), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip
 _DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")

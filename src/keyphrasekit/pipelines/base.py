@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from keyphrasekit.hub.folders import SavedModel, usable_device
+from keyphrasekit.hub.devices import usable_device
+from keyphrasekit.hub.folders import SavedModel
 from keyphrasekit.pipelines.inputs import read_inputs
 from keyphrasekit.pipelines.options import Options
 from keyphrasekit.text.document import Document, Keyphrase
@@ -33,7 +34,7 @@ class KeyphrasePipeline(Pipeline):
         self._given = self.options_class.read(options)
         self._options: Any = self.options_class(**self._given)
         # transformers reads a number as the index of whatever accelerator there is.
-        super().__init__(model, task=task, device=device if isinstance(device, int | None) else usable_device(device))
+        super().__init__(model, task=task, device=device if isinstance(device, int) else usable_device(device))
         usable_device(self.device)
 
     def __call__(self, inputs: Any, **options: Any) -> Any:

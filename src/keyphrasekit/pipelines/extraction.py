@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,10 +11,12 @@ from keyphrasekit.ensemble.diagnosis import STRATEGIES, Profile, Vector
 from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
 from keyphrasekit.ensemble.voting import Rule, Tally
 from keyphrasekit.errors import InputError, check_choice
-from keyphrasekit.extraction.context import Context
+from keyphrasekit.extraction.context import DEPTH, Context
+from keyphrasekit.extraction.encoders import Encoder
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.inputs import read_inputs
 from keyphrasekit.pipelines.options import ExtractionOptions
+from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Keyphrase, as_document
 from keyphrasekit.text.language import is_english
@@ -42,7 +45,9 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
         **options: Any,
     ) -> None:
         if dtype not in ("auto", None):
-            raise InputError("dtype cannot be set: the encoders run in float32")
+            raise InputError(
+                "dtype cannot be set: the encoders follow the preset on a CPU, and use half precision on CUDA"
+            )
         if not isinstance(learners or [], (list, tuple)) or not all(isinstance(given, str) for given in learners or ()):
             raise InputError("learners must be a list of strings such as 'NAME=predictions.jsonl'")
         super().__init__(model, task, device, options)
@@ -53,8 +58,9 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
         self._choose({})
         for name in self._missing:
             warnings.warn(f"{self._advice(name)}. The others vote without it", stacklevel=2)
-        for encoder in model.encoders.values():
-            _ = encoder.model  # a download or a damaged file shows now, not at the first call
+        # A download or a damaged file shows now, not at the first call.
+        preset = self._options.preset
+        _ = model.light if preset == "fast" else [encoder.model for encoder in self._encoders(preset).values()]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(model={str(self.model.folder)!r}, learners={len(self.learners)})"
@@ -75,7 +81,7 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
         shape, documents = read_inputs(inputs, options.max_chars)
 
         def describe(document: Document) -> dict[str, Any]:
-            profile = self._profile(self._context(document))
+            profile = self._profile(self._context(document, options))
             weights = self._weigher.weights(options.strategy, profile, self._missing).tolist()
             by_name = dict(zip(self.learners, weights, strict=True))
             return profile._asdict() | {"topics": profile.topics.tolist(), "weights": by_name}
@@ -98,11 +104,29 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
 
     def _stream(self, documents: Iterable[Document], options: ExtractionOptions) -> Iterator[Result]:
         for document in documents:
-            doc = self._context(document)
-            yield document, is_english(doc.analysis.words), self._select(self._poll(doc, options.strategy), options)
+            doc = self._context(document, options)
+            fast = options.preset == "fast"
+            found = (
+                self._without_vote(doc, options) if fast else self._select(self._poll(doc, options.strategy), options)
+            )
+            yield document, is_english(doc.analysis.words), found
 
-    def _context(self, document: Document) -> Context:
-        return Context(Analysis(document), self._panel.encoders, self.model.topic_model)
+    def _encoders(self, preset: str) -> dict[str, Encoder]:
+        return {name: encoder if preset == "best" else encoder.quick for name, encoder in self._panel.encoders.items()}
+
+    def _context(self, document: Document, options: ExtractionOptions) -> Context:
+        return Context(Analysis(document), self._encoders(options.preset), self.model.topic_model)
+
+    def _without_vote(self, doc: Context, options: ExtractionOptions) -> list[Keyphrase]:
+        scores = self.model.light(doc.analysis, doc.words, doc.ngrams)
+        found = [
+            Keyphrase(keyphrase=p, score=round(scores[key], 6), present=True, spans=doc.spans[p])
+            for key in heapq.nlargest(DEPTH, scores, scores.__getitem__)
+            if (p := doc.spell(key))
+        ]
+        return options.apply(
+            doc.analysis, list(tidy(found)), min([self.model.light.cut, *(p["score"] for p in found[:1])])
+        )
 
     def _profile(self, doc: Context) -> Profile:
         return self._weigher.profile(doc.topics, self._panel.vector(doc))
@@ -136,11 +160,15 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
 
     def preprocess(self, document: Any) -> dict[str, Any]:
         """Analyse a document."""
-        return {"doc": self._context(as_document(document, "the document"))}
+        return {"doc": self._context(as_document(document, "the document"), self._options)}
 
     def _forward(self, model_inputs: dict[str, Any]) -> dict[str, Any]:
+        if self._options.preset == "fast":
+            return model_inputs
         return self._poll(model_inputs["doc"], self._options.strategy)._asdict()
 
     def postprocess(self, model_outputs: dict[str, Any]) -> list[Keyphrase]:
         """Count the votes, and select."""
+        if self._options.preset == "fast":
+            return self._without_vote(model_outputs["doc"], self._options)
         return self._select(_Poll(**model_outputs), self._options)

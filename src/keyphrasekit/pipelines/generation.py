@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from keyphrasekit.errors import InputError
-from keyphrasekit.generation.backends import load_backend
+from keyphrasekit.generation.backends import Backend, choose_backend, load_backend
 from keyphrasekit.generation.beams import Beam, Reading, evidence_ranking, paper_ranking
 from keyphrasekit.generation.configuration import Search
 from keyphrasekit.generation.decoding import Prepared, decode, prepare, read_windows
 from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.hub.devices import one_thread
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.options import GenerationOptions
 from keyphrasekit.ranking.modeling import Ranker
 from keyphrasekit.text.document import Document, Keyphrase, as_document
+
+_FEW_BEAMS = 4  # for the fast preset of a generator without a ranker
 
 
 class KeyphraseGenerationPipeline(KeyphrasePipeline):
@@ -33,14 +37,20 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
         backend: str = "auto",
         **options: Any,
     ) -> None:
-        if dtype not in ("auto", None):
-            raise InputError("dtype cannot be set: backend='ctranslate2' is int8, and 'transformers' is float32")
         super().__init__(model, task, device, options)
         self._settings, self.tokenizer = model.settings, model.tokenizer
+        self._backend_name, self._dtype = choose_backend(model, backend, dtype), dtype
         self._ranker = Ranker.of(model)
-        self._backend = load_backend(model, backend, self._ranker.bank.phrases if self._ranker else ())
+        if self._uses_bart(self._options):
+            _ = self._backend
         if ranker := self._ranker_for(self._options):
-            ranker.load()
+            ranker.load(exact=self._options.preset == "best")
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return load_backend(
+            self.model, self._backend_name, self._ranker.bank.phrases if self._ranker else (), self._dtype
+        )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(model={str(self.model.folder)!r}, backend={self.backend!r})"
@@ -48,26 +58,41 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
     @property
     def backend(self) -> str:
         """The back end in use: "ctranslate2" or "transformers"."""
-        return self._backend.name
+        return self._backend_name
 
     def _stream(self, documents: Iterable[Document], options: GenerationOptions) -> Iterator[Result]:
         """The three steps below, with decoding running ahead of the other two."""
-        for prepared, readings in decode(self.model, self._backend, documents, *self._decoding(options)):
+        decoded: Iterable[tuple[Prepared, list[list[Reading]]]] = (
+            decode(self.model, self._backend, documents, *self._decoding(options))
+            if self._uses_bart(options)
+            else (
+                (prepared, [[] for _ in prepared.sources]) for prepared in (prepare(self.model, d) for d in documents)
+            )
+        )
+        for prepared, readings in decoded:
             yield prepared.analysis.document, prepared.english, self._select(prepared, readings, options)
 
     def _ranker_for(self, options: GenerationOptions) -> Ranker | None:
         return self._ranker if options.ranking == "auto" else None
 
+    def _uses_bart(self, options: GenerationOptions) -> bool:
+        return options.preset != "fast" or not self._ranker
+
     def _decoding(self, options: GenerationOptions) -> tuple[Search, int, bool]:
         """The search, the batch size, and whether the shortlist applies."""
         ranker, search = self._ranker_for(options), self._settings.search
-        beams = options.num_beams or (ranker.settings if ranker else search).num_beams
+        widths = {
+            "fast": min(_FEW_BEAMS, search.num_beams),
+            "balanced": (ranker.settings if ranker else search).num_beams,
+        }
+        beams = options.num_beams or widths.get(options.preset) or max(search.num_beams, widths["balanced"])
         return replace(search, num_beams=beams), options.batch_size, bool(ranker)
 
     def _select(self, prepared: Prepared, readings: list[list[Reading]], options: GenerationOptions) -> list[Keyphrase]:
         if ranker := self._ranker_for(options):
-            cuts = ranker.settings.cut, ranker.settings.absent_cut
-            return options.apply(prepared.analysis, ranker.rank(prepared, readings), *cuts)
+            with one_thread() if self._uses_bart(options) and self.backend == "ctranslate2" else nullcontext():
+                candidates = ranker.rank(prepared, readings, exact=options.preset == "best")
+            return options.apply(prepared.analysis, candidates, ranker.settings.cut, ranker.settings.absent_cut)
         if options.ranking == "paper":
             return options.apply(prepared.analysis, paper_ranking(readings), cut=0)
         return options.apply(prepared.analysis, evidence_ranking(readings, self._settings.evidence), self._settings.cut)
@@ -80,6 +105,8 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
 
     def _forward(self, model_inputs: dict[str, Any]) -> dict[str, Any]:
         prepared = Prepared(**model_inputs)
+        if not self._uses_bart(self._options):
+            return {"prepared": prepared, "beams": [[] for _ in prepared.sources]}
         beams = self._backend.decode(prepared.sources, *self._decoding(self._options))
         return {"prepared": prepared, "beams": list(beams)}
 

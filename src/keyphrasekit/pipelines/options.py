@@ -11,12 +11,15 @@ from keyphrasekit.generation.beams import RANKINGS
 from keyphrasekit.selection.select import Selection, read_selection
 from keyphrasekit.text.document import MAX_CHARS
 
+PRESETS = ("fast", "balanced", "best")
+
 
 @dataclass(frozen=True)
 class Options(Selection):
     """What either pipeline takes, at construction or at a call."""
 
     FIXED: ClassVar[tuple[str, ...]] = ("device",)  # only at construction
+    preset: str = "balanced"
     batch_size: int = 16
     max_chars: int = MAX_CHARS
 
@@ -33,6 +36,8 @@ class Options(Selection):
                 raise TypeError(f"there is no option {name!r}: {suggestion(name, known)}")
             if value is not None and name in ("batch_size", "max_chars", "num_beams"):
                 check_count(name, value)
+            if value is not None and name == "preset":
+                check_choice(name, value, PRESETS)
             if name not in shared:
                 values[name] = getattr(cls, name) if value is None else value
         return values
@@ -48,6 +53,10 @@ class GenerationOptions(Options):
 
     def __post_init__(self) -> None:
         check_choice("ranking", self.ranking, RANKINGS)
+        if self.preset == "fast" and (self.num_beams or self.ranking != "auto"):
+            raise InputError(
+                f"{'num_beams' if self.num_beams else 'ranking'} conflicts with preset='fast', which runs no beams"
+            )
         for name in ("min_score", "diversity"):
             if self.ranking == "paper" and getattr(self, name):
                 raise InputError(f"{name} conflicts with ranking='paper', which keeps every phrase in beam order")
@@ -64,3 +73,7 @@ class ExtractionOptions(Options):
     def __post_init__(self) -> None:
         if not isinstance(self.explain, bool):
             raise InputError(f"explain must be True or False, not {self.explain!r}")
+        if self.preset == "fast" and (self.explain or self.strategy != "adaptive"):
+            raise InputError(
+                f"{'explain' if self.explain else 'strategy'} conflicts with preset='fast', which has no vote"
+            )

@@ -99,7 +99,7 @@ def _beams(pool: Pool, candidates: Mapping[Key, Candidate]) -> list[Row]:
                 before[present] += 1
         for key, row in rows.items():
             best[key] = max(best[key], row | {"root": math.sqrt(row["votes"])}, key=lambda r: r.get("votes", -1))
-    shared = {"width": math.log(min(20, max([1, *map(len, pool.windows)])))}
+    shared = {"width": math.log1p(min(20, max([0, *map(len, pool.windows)]))), "used": any(pool.windows)}
     shares = {key: row["share"] for key, row in best.items()}
     return [best.get(key, {}) | shared | _relatives(key, shares) for key in candidates]
 

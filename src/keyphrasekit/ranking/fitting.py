@@ -66,7 +66,12 @@ def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
 def learn(
     dossiers: Sequence[Dossier], documents: Sequence[Document], seed: int, start: Network | None = None
 ) -> Network:
-    """A network for those documents, which none of the three sources may have been trained on."""
+    """A network for those documents, which none of the three sources may have been trained on.
+
+    It also sees half of them without their beams, so that it can do without BART.
+    """
+    dossiers = [*dossiers, *(dossier.only("spans", "bank") for dossier in dossiers[::2])]
+    documents = [*documents, *documents[::2]]
     phrases = ([candidate.phrase.text for candidate in dossier.candidates] for dossier in dossiers)
     gold = [hit for own in map(is_gold, phrases, documents) for hit in own]
     if not any(gold):

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.extraction.encoders import Encoder
+from keyphrasekit.extraction.modeling import HeadedEncoder
 from keyphrasekit.features.embeddings import MeanEmbedder
 from keyphrasekit.generation.beams import Reading
 from keyphrasekit.generation.decoding import Prepared
@@ -38,6 +39,12 @@ class Dossier(NamedTuple):
     rows: list[Row]
     familiarity: float
 
+    def only(self, *sources: str) -> Dossier:
+        """What it would be without the other sources."""
+        kept = [n for n, candidate in enumerate(self.candidates) if candidate.sources.intersection(sources)]
+        rows = [{k: v for k, v in self.rows[n].items() if k.startswith(("text", *sources))} for n in kept]
+        return Dossier([self.candidates[n] for n in kept], rows, self.familiarity)
+
 
 class Ranker:
     """`hub` may hold the Hub client's `token` and `cache_dir`, for the base models."""
@@ -61,12 +68,11 @@ class Ranker:
     @cached_property
     def embedder(self) -> MeanEmbedder:
         """What made the bank's embeddings."""
-        name, revision = self.settings.embedder["name"], self.settings.embedder["revision"]
-        if not revision and not (self.folder / "embedder").is_dir():
-            raise InputError(f"{self.folder} is incomplete: its embedder is missing")
-        return MeanEmbedder(
-            fetch(str(name), revision, **self._hub) if revision else self.folder / "embedder", self._device
-        )
+        return MeanEmbedder(self._embedder_folder(), self._device)
+
+    @cached_property
+    def _quick_embedder(self) -> MeanEmbedder:
+        return MeanEmbedder(self._embedder_folder(), self._device, int8=True)
 
     @cached_property
     def network(self) -> Network:
@@ -77,9 +83,9 @@ class Ranker:
             raise InputError(f"{self.folder} is incomplete or damaged: {first_line(error)}") from error
         return Network(self.settings.features, {name: weight.astype(np.float32) for name, weight in weights.items()})
 
-    def load(self) -> None:
+    def load(self, exact: bool) -> None:
         """Open every part, so that a download or a damaged file shows now."""
-        _ = self.bank, self.network, self.spans.model, self.embedder
+        _ = self.bank, self.network, self._models(exact)
 
     def update(self, settings: RankerConfig, network: Network) -> None:
         """Save the result of a fit."""
@@ -87,25 +93,28 @@ class Ranker:
         settings.write(self.folder)
         save_file({k: weight.astype(np.float16) for k, weight in network.weights.items()}, self.folder / _NETWORK_FILE)
 
-    def rank(self, prepared: Prepared, windows: Sequence[Sequence[Reading]]) -> list[Keyphrase]:
+    def rank(self, prepared: Prepared, windows: Sequence[Sequence[Reading]], exact: bool = False) -> list[Keyphrase]:
         """A document's candidates, best first."""
-        return ranked(self.examine(prepared, windows), self.network, self.settings.least_familiarity)
+        return ranked(self.examine(prepared, windows, exact), self.network, self.settings.least_familiarity)
 
-    def examine(self, prepared: Prepared, windows: Sequence[Sequence[Reading]]) -> Dossier:
-        """Gather the candidates and the evidence."""
+    def examine(self, prepared: Prepared, windows: Sequence[Sequence[Reading]], exact: bool = False) -> Dossier:
+        """Gather the candidates and the evidence. With `exact`, the encoders do not run in int8."""
         if not prepared.sources:
             return Dossier([], [], 0)
-        text, model = Text(prepared.analysis), self.spans.model
+        text, (model, embedder) = Text(prepared.analysis), self._models(exact)
         heads = model.read(model.make_windows(text.analysis, text.words, text.ngrams), len(text.ngrams)).scores
-        pool = Pool(text, windows, heads, self.bank, self._embed(text.analysis.words))
+        pool = Pool(text, windows, heads, self.bank, _embed(embedder, text.analysis.words))
         found = pool.gather(suggest=prepared.english)
         return Dossier(list(found.values()), describe(pool, found), self.bank.familiarity(text.terms))
 
-    def _embed(self, words: Sequence[str]) -> Floats:
-        size = -(-len(words) // max(1, len(words) // _PASSAGE))
-        total = self.embedder([" ".join(words[n : n + size]) for n in range(0, len(words), size)]).sum(0)
-        vector: Floats = total / np.linalg.norm(total)
-        return vector
+    def _models(self, exact: bool) -> tuple[HeadedEncoder, MeanEmbedder]:
+        return (self.spans.model, self.embedder) if exact else (self.spans.quick.model, self._quick_embedder)
+
+    def _embedder_folder(self) -> Path:
+        name, revision = self.settings.embedder["name"], self.settings.embedder["revision"]
+        if not revision and not (self.folder / "embedder").is_dir():
+            raise InputError(f"{self.folder} is incomplete: its embedder is missing")
+        return fetch(str(name), revision, **self._hub) if revision else self.folder / "embedder"
 
 
 def ranked(dossier: Dossier, network: Network, least_familiarity: float) -> list[Keyphrase]:
@@ -117,3 +126,10 @@ def ranked(dossier: Dossier, network: Network, least_familiarity: float) -> list
         if c.phrase.spans or not far or c.entry is None
     ]
     return list(tidy(sorted(phrases, key=lambda phrase: -phrase["score"])))
+
+
+def _embed(embedder: MeanEmbedder, words: Sequence[str]) -> Floats:
+    size = -(-len(words) // max(1, len(words) // _PASSAGE))
+    total = embedder([" ".join(words[n : n + size]) for n in range(0, len(words), size)]).sum(0)
+    vector: Floats = total / np.linalg.norm(total)
+    return vector

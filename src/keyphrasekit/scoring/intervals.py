@@ -48,29 +48,32 @@ def f1_intervals(
     cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
 ) -> dict[str, Estimate]:
     """Each F1 that `score` gives, with its interval."""
-    return {name: _interval(values) for name, values in _resampled_f1(cases, k, protocol, tokenize).items()}
+    return {
+        name: interval(values) for name, values in resampled(cases, k, protocol, tokenize).items() if "_f1@" in name
+    }
 
 
 def compare(
     a: Sequence[Case], b: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
 ) -> dict[str, Comparison]:
     """The paired bootstrap: both systems are scored on the same resamples."""
-    first, second = (_resampled_f1(cases, k, protocol, tokenize) for cases in (a, b))
+    first, second = (resampled(cases, k, protocol, tokenize) for cases in (a, b))
     results = {}
-    for name in first:
+    for name in (name for name in first if "_f1@" in name):
         differences = second[name] - first[name]
         against = min(np.sum(differences[1:] <= 0), np.sum(differences[1:] >= 0))
         p = min(1.0, 2 * (int(against) + 1) / (_SAMPLES + 1))
-        results[name] = Comparison(_interval(first[name]), _interval(second[name]), _interval(differences), p)
+        results[name] = Comparison(interval(first[name]), interval(second[name]), interval(differences), p)
     return results
 
 
-def _interval(values: Vector) -> Estimate:
+def interval(values: Vector) -> Estimate:
+    """The estimate from what `resampled` gives."""
     return Estimate(float(values[0]), *map(float, np.quantile(values[1:], [0.025, 0.975])))
 
 
-def _resampled_f1(cases: Sequence[Case], k: Any, protocol: str, tokenize: str) -> dict[str, Vector]:
-    """Each F1 on the documents as they are, and then on every resample. The resamples depend only on their number."""
+def resampled(cases: Sequence[Case], k: Any, protocol: str = "kpgen", tokenize: str = "meng") -> dict[str, Vector]:
+    """Each F1 and recall on the documents as they are, and then on resamples that depend only on their number."""
     rules, random = PROTOCOLS[protocol], np.random.default_rng(0)
     counts = [count(case, read_cuts(k), rules, tokenize) for case in cases]
     table = np.array([list(document.values()) for document in counts], dtype=float)
@@ -79,15 +82,16 @@ def _resampled_f1(cases: Sequence[Case], k: Any, protocol: str, tokenize: str) -
 
     def average(shares: Vector) -> Vector:
         if rules.average == "pooled":
-            return _ratio(2 * shares @ hits, shares @ (predicted + gold))
-        return (
-            shares @ _f1(precision, recall) if rules.average == "mean-f1" else _f1(shares @ precision, shares @ recall)
-        )
+            p, r = _ratio(shares @ hits, shares @ predicted), _ratio(shares @ hits, shares @ gold)
+        else:
+            p, r = shares @ precision, shares @ recall
+        return np.hstack([shares @ _f1(precision, recall) if rules.average == "mean-f1" else _f1(p, r), r])
 
     even = np.full(len(cases), 1 / len(cases))
     draws = (random.multinomial(len(cases), even, _AT_ONCE) / len(cases) for _ in range(_SAMPLES // _AT_ONCE))
     values = np.concatenate([average(even[None]), *map(average, draws)])
-    return {f"{kind}_f1@{cut}": column for (kind, cut), column in zip(counts[0], values.T, strict=True)}
+    names = [f"{kind}_{measure}@{cut}" for measure in ("f1", "recall") for kind, cut in counts[0]]
+    return dict(zip(names, values.T, strict=True))
 
 
 def _f1(precision: Vector, recall: Vector) -> Vector:

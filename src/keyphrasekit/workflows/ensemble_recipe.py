@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from keyphrasekit.corpora.readers import list_files
+from keyphrasekit.corpora.readers import list_files, read_documents
 from keyphrasekit.ensemble.panel import Panel, own_learner, own_members
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.extraction.encoders import Encoder
 from keyphrasekit.extraction.learners import UNSUPERVISED
+from keyphrasekit.extraction.light import LightExtractor
 from keyphrasekit.extraction.recipe import HeadTraining
 from keyphrasekit.extraction.training import train_encoders
 from keyphrasekit.hub.files import fetch
@@ -38,6 +40,7 @@ class EnsembleRecipe(HeadTraining, Run):
     format_version: Literal[1] = 1
     unsupervised: list[str] = list(UNSUPERVISED)
     ensemble: Fitting
+    light: PositiveInt | None = None  # documents of each domain for the fast preset's model
 
 
 def trained_panel(recipe: EnsembleRecipe, device: Any = None) -> Panel:
@@ -54,6 +57,12 @@ def trained_panel(recipe: EnsembleRecipe, device: Any = None) -> Panel:
     return Panel((own_learner(m, encoders) for m in own_members(recipe.unsupervised, encoders)), encoders, embedder)
 
 
+def fit_light(recipe: EnsembleRecipe) -> LightExtractor:
+    """The fast preset's model, from the first documents of each domain."""
+    domains = (read_documents(source.files, labelled=True) for source in recipe.data.values())
+    return LightExtractor.fit(document for own in domains for document in itertools.islice(own, recipe.light))
+
+
 def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict[str, Any] | None:
     """Write the ensemble to `recipe.output`, and give its held-out scores. Only the main process does that."""
     from accelerate import PartialState
@@ -67,6 +76,8 @@ def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict
     if not PartialState().is_main_process:
         return None
     results = fit_and_save(panel, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable())
+    if recipe.light:
+        fit_light(recipe).save(output)
     if recipe.destination:
         recipe.destination.push(output)
     return results

@@ -20,8 +20,9 @@ from keyphrasekit.ensemble.outside import approval, open_learner
 from keyphrasekit.ensemble.panel import Panel, own_learner
 from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
 from keyphrasekit.features.topics import TopicModel
+from keyphrasekit.hub.devices import usable_device
 from keyphrasekit.hub.files import bundled, describe, fetch
-from keyphrasekit.hub.folders import copy_files, replacing, usable_device
+from keyphrasekit.hub.folders import copy_files, replacing
 from keyphrasekit.ranking.configuration import FOLDER as RANKER
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS
@@ -31,7 +32,7 @@ from keyphrasekit.workflows.ensemble_report import Findings, ensemble_report
 from keyphrasekit.workflows.splits import PARTS, Splits, split_files
 
 logger = logging.getLogger(__name__)
-_FOLDERS = ("encoders", "generators", "embedder")
+_FOLDERS = ("encoders", "generators", "embedder", "light.safetensors")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def fit_ensemble(
     learners: Any = (),
     without: Any = (),
     model: str | Path | None = None,
-    device: Any = "cpu",
+    device: Any = None,
     overwrite: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:

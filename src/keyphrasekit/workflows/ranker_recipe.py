@@ -21,6 +21,7 @@ from keyphrasekit.generation.export import REPLACED, check_output
 from keyphrasekit.generation.modeling import KeyphraseGenerator
 from keyphrasekit.hub import cards
 from keyphrasekit.hub.checkpoints import check_plan, write_json
+from keyphrasekit.hub.devices import usable_device
 from keyphrasekit.hub.files import bundled, describe, fetch
 from keyphrasekit.hub.folders import copy_files, replacing
 from keyphrasekit.hub.recipes import Run
@@ -54,7 +55,7 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     """Run what is left of the recipe, export the result to `recipe.output`, and return its validation scores."""
     output, work = Path(recipe.output).resolve(), recipe.checkpoint_folder
     check_output(recipe, overwrite, resumes=(work / FOLDER).is_dir())
-    generator = KeyphraseGenerator(recipe.generator or bundled("models/generator"))
+    generator = KeyphraseGenerator(recipe.generator or bundled("models/generator")).to(usable_device())
     spans = Encoder(Path(recipe.spans or bundled("models/aeke") / "encoders/minilm"))
     bank, unseen, validation = _read(recipe, spans)
     name = describe(recipe.embedder, recipe.embedder_revision)
@@ -67,10 +68,10 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     check_plan(work, plan)
     write_json(work / "plan.json", plan)
     if not (work / FOLDER).is_dir():
-        embedder = MeanEmbedder(fetch(recipe.embedder, name["revision"]))
+        embedder = MeanEmbedder(fetch(recipe.embedder, name["revision"]), generator.device)
         fitting.assemble(work / FOLDER, spans.folder, embedder, name, bank)
 
-    ranker = Ranker(work / FOLDER)
+    ranker = Ranker(work / FOLDER, generator.device)
     ranker.settings = replace(ranker.settings, num_beams=recipe.beams[0])
     journal = Journal(work / "beams.jsonl", generator, ranker.bank.phrases)
     # With several widths the network learns to allow for the width, so `num_beams` can change in use.

@@ -21,8 +21,10 @@ from keyphrasekit.generation.conversion import weights_digest
 from keyphrasekit.generation.export import REPLACED
 from keyphrasekit.generation.modeling import WORDS_FILE, KeyphraseGenerator
 from keyphrasekit.hub.checkpoints import write_json
+from keyphrasekit.hub.devices import only_device, usable_device
 from keyphrasekit.hub.files import bundled
 from keyphrasekit.hub.folders import copy_files, replacing
+from keyphrasekit.hub.processes import launched
 from keyphrasekit.ranking import fitting
 from keyphrasekit.ranking.configuration import FOLDER
 from keyphrasekit.ranking.journal import Journal
@@ -37,7 +39,15 @@ from keyphrasekit.workflows.arguments import strings
 logger = logging.getLogger(__name__)
 
 
-def adapt(
+def adapt(documents: Any, output: str | Path, *, device: str | None = None, **options: Any) -> dict[str, Any]:
+    """See `docs/adapt.md`."""
+    if launched():
+        raise InputError("adapt runs as one process; for several, use `keyphrasekit train`")
+    with only_device(device and str(device)):
+        return _adapt(documents, output, **options)
+
+
+def _adapt(
     documents: Any,
     output: str | Path,
     *,
@@ -51,14 +61,13 @@ def adapt(
     fields: Mapping[str, str] | None = None,
     max_chars: int = MAX_CHARS,
 ) -> dict[str, Any]:
-    """See `docs/adapt.md`."""
     started, output = time.monotonic(), Path(output)
     if isinstance(time_budget, bool) or not isinstance(time_budget, Real) or not 0 < float(time_budget) < math.inf:
         raise InputError(f"time_budget must be a number of minutes above 0, not {time_budget!r}")
     check_count("seed", seed, least=0)
     files = list_files(strings("documents", documents) + strings("labelled", labelled))
     work = Path(checkpoints or f"{output.resolve()}-checkpoints")
-    generator = KeyphraseGenerator(bundled("models/generator") if model is None else model)
+    generator = KeyphraseGenerator(bundled("models/generator") if model is None else model).to(usable_device())
     _check_folders(output, work, generator.folder, overwrite)
     first = Ranker.of(generator) if generator.settings else None
     if first is None:
@@ -118,7 +127,7 @@ def _train(
         documents = parts.labelled[: plan.bank] or stages.mined_labels(parts.unlabelled[: plan.bank])
         logger.info("Building the phrase bank")
         fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents)
-    ranker = Ranker(folder)
+    ranker = Ranker(folder, adapted.to(generator.device).device)
     ranker.update(replace(first.settings, least_familiarity=0), first.network)
     if parts.ranker:
         logger.info("Fitting the ranker")

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import datasets
 import torch
-from accelerate import PartialState
 from accelerate.utils import send_to_device
 from transformers import DataCollatorForSeq2Seq
 
@@ -36,7 +35,7 @@ def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collectio
     mean = sum(map(_size, everything)) / len(everything)
     sample = sorted(everything[:2_000], key=lambda document: abs(_size(document) - mean))[: 2 * BATCH]
     warm, timed = sample[:BATCH], sample[BATCH:]
-    settings, device = stages.bart_settings(generator, seed=0), PartialState().device
+    settings, device = stages.bart_settings(generator, seed=0), generator.device
 
     def rate(work: Callable[[Sequence[Document]], object]) -> float:
         work(warm[:1])
