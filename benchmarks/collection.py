@@ -1,6 +1,6 @@
 """How `tag` bears a large, long or hostile input, and being killed. Each check runs the real command.
 
-    python benchmarks/collection.py $KEYPHRASEKIT_SHARED/data/acm/train.jsonl.gz memory length limits kills -- --method extract
+    python benchmarks/collection.py CORPUS.jsonl memory length limits kills -- --method extract
 
 Flags after `--` go to `tag`. It needs Linux.
 """

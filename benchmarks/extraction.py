@@ -1,9 +1,9 @@
-"""The ensemble beside KeyBERT and YAKE: F1@5, speed and memory, in one run.
+"""The ensemble beside KeyBERT and YAKE: F1@5 on four test sets. presets.py gives their speed.
 
-    pip install ".[benchmarks]" && python benchmarks/extraction.py [quality|speed]
+    pip install ".[benchmarks]" && python benchmarks/extraction.py [quality|presets]
 
 It reads inspec, acm, stackexchange and kpcrowd in $KEYPHRASEKIT_SHARED/data. For each set, each peer gets the setting
-that does best on that set's validation documents, and the ensemble is as shipped. Run nothing else during `speed`.
+that does best on that set's validation documents, and the ensemble is as shipped.
 """
 
 from __future__ import annotations
@@ -11,15 +11,9 @@ from __future__ import annotations
 import argparse
 import itertools
 import os
-import resource
-import sys
-import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean, median
 
 from keyphrasekit import pipeline, score
 from keyphrasekit.corpora.readers import read_documents
@@ -29,7 +23,6 @@ from keyphrasekit.text.document import Document
 
 Method = Callable[[list[Document]], list[list[str]]]
 SETS = ("inspec", "acm", "stackexchange", "kpcrowd")
-GB_PER_UNIT = (1 if sys.platform == "darwin" else 1024) / 1e9  # of ru_maxrss
 
 
 def whole(document: Document) -> str:
@@ -124,39 +117,18 @@ def quality(data: Path, tuning_size: int) -> None:
     print(table(["F1@5", *SETS], rows), SIGNATURE, f"Over {', '.join(SETS[1:])}:", *verdicts(served), sep="\n\n")
 
 
-def timed(name: str, documents: list[Document]) -> tuple[float, float]:
-    """Documents a second after a warm-up on others, and the process's peak memory in GB."""
-    methods = {
-        "KeyBERT, all at once": partial(keybert, words=1),
-        "KeyBERT, one by one": lambda batch: [keybert_model().extract_keywords(whole(d)) for d in batch],
-        "YAKE": partial(yake, words=3, dedup=0.9, nouns=False),
-    }
-    method = methods.get(name) or partial(pipeline("keyphrase-extraction", device="cpu"), top_k=5)
-    method(documents[:10])
-    start = time.perf_counter()
-    rate = len(method(documents[10:])) / (time.perf_counter() - start)
-    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * GB_PER_UNIT
-
-
-def speed(data: Path, size: int, rounds: int = 3) -> None:
-    """Each method with its defaults, in new processes that take turns."""
-    documents = read(data / "acm/validation.jsonl", size + 10)
-    results = {name: [] for name in ("keyphrasekit", "KeyBERT, all at once", "KeyBERT, one by one", "YAKE")}
-    for _, name in itertools.product(range(rounds), results):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            results[name].append(pool.submit(timed, name, documents).result())
-    rates = {name: median(rate for rate, _ in runs) for name, runs in results.items()}
-    rows = [
-        [name, f"{rate:.1f}", f"{rates['keyphrasekit'] / rate:.2f}", f"{fmean(gb for _, gb in results[name]):.2f}"]
-        for name, rate in rates.items()
-    ]
-    print(table([f"{size} acm abstracts", "Documents a second", "Ours over it", "Peak GB"], rows))
+def presets(data: Path) -> None:
+    """The presets beside YAKE with its defaults, which is how it is timed."""
+    tests, extract = {name: read(data / name / "test.jsonl") for name in SETS}, pipeline("keyphrase-extraction")
+    methods = {"YAKE": partial(yake, words=3, dedup=0.9, nouns=False)}
+    methods |= {preset: partial(extract, top_k=5, preset=preset) for preset in ("fast", "balanced")}
+    rows = [[name, *(f"{f1(run(test), test):.1f}" for test in tests.values())] for name, run in methods.items()]
+    print(table(["F1@5", *SETS], rows), "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", nargs="?", choices=["quality", "speed"], help="both by default")
-    parser.add_argument("--timed", type=int, default=200, help="documents to time")
+    parser.add_argument("part", nargs="?", choices=["quality", "presets"], help="both by default")
     parser.add_argument("--tuning", type=int, default=100, help="documents of each set that choose a peer's setting")
     args = parser.parse_args()
     if "KEYPHRASEKIT_SHARED" not in os.environ:
@@ -164,8 +136,8 @@ def main() -> None:
         return
     data = Path(os.environ["KEYPHRASEKIT_SHARED"]) / "data"
     if args.part != "quality":
-        speed(data, args.timed)  # first, while this process is small, since a child inherits its parent's peak
-    if args.part != "speed":
+        presets(data)
+    if args.part != "presets":
         quality(data, args.tuning)
 
 

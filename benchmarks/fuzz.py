@@ -81,10 +81,8 @@ def main() -> None:
             frame = [f for f in traceback.extract_tb(error.__traceback__) if "site-packages" not in f.filename][-1]
             if (fault := (type(error), frame.filename, frame.lineno)) not in faults:
                 faults.add(fault)
-                print(
-                    f"{path.rename(folder / f'{len(faults)}-{name}')}: {error!r:.200} at {Path(frame.filename).name}:{frame.lineno}",
-                    flush=True,
-                )
+                kept = path.rename(folder / f"{len(faults)}-{name}")
+                print(f"{kept}: {error!r:.200} at {Path(frame.filename).name}:{frame.lineno}", flush=True)
     print(f"{runs:,} inputs, {len(faults)} kinds of fault")
     sys.exit(bool(faults))
 

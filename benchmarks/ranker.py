@@ -1,6 +1,6 @@
 """The default ranking's scores on labelled files, and what each of its three sources adds.
 
-    python benchmarks/ranker.py --tokenised $KEYPHRASEKIT_SHARED/tpg_published/test/*.jsonl --refit runs/corpus/ranker.jsonl
+    python benchmarks/ranker.py --tokenised tpg_published/test/*.jsonl --refit runs/corpus/ranker.jsonl
 
 F1@5 is what `kind="present"` or `kind="absent"` gives with `top_k=5`, and F1@M what no option gives. With --refit the
 network is fitted again for each set of sources, without the others' candidates and evidence.

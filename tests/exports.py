@@ -110,20 +110,29 @@ def files():
         "a.xlsx": workbook([["Our export"], [], *table(PLAIN)], "xlsx"),
         "a.parquet": parquet(records),
         "scopus.csv": delimited(scopus).encode("utf-8-sig"),
-        "zotero.csv": delimited(table(("Key", "Title", "Abstract Note", "Manual Tags", "Publication Year"), **{"Item Type": "book"})),
+        "zotero.csv": delimited(
+            table(("Key", "Title", "Abstract Note", "Manual Tags", "Publication Year"), **{"Item Type": "book"})
+        ),
         "savedrecs.xls": workbook(wos_sheet, "xls"),
-        "savedrecs-tab.txt": ("PT\t" + "\t".join(wos[0]) + "\r\n" + "".join("J\t" + "\t".join(row) + "\t\r\n" for row in wos[1:])).encode("utf-16"),
-        "savedrecs.txt": f"\ufeffFN Clarivate\nVR 1.0\nPT J\nTI Naïve Bayes,\n   again\nDE spam filter; naïve\n   Bayes\nID PLUS\nAB {text}\n"
+        "savedrecs-tab.txt": (
+            "PT\t" + "\t".join(wos[0]) + "\r\n" + "".join("J\t" + "\t".join(row) + "\t\r\n" for row in wos[1:])
+        ).encode("utf-16"),
+        "savedrecs.txt": f"\ufeffFN Clarivate\nVR 1.0\nPT J\nTI Naïve Bayes,\n   again\n"
+        f"DE spam filter; naïve\n   Bayes\nID PLUS\nAB {text}\n"
         "PY 2019\nUT 007\nER\n\nPT J\nTI NA\nPY 2021\nUT 1e5\nER\n\nEF",
-        "a.ris": f"Provider: A library\n\nTY  - JOUR\nID  - 007\nT1  - Naïve Bayes, again\nAB  - {text[:16]}\nAB  - {text[17:]}\n"
+        "a.ris": f"Provider: A library\n\nTY  - JOUR\nID  - 007\nT1  - Naïve Bayes, again\n"
+        f"AB  - {text[:16]}\nAB  - {text[17:]}\n"
         "KW  - spam filter\nnaïve Bayes\nY1  - 2019///\nER  - \n\nTY  - JOUR\nID  - 1e5\nTI  - NA\nPY  - 2021\nN1  - "
-        + "word " * 20 + "\nER  -\n",
-        "a.nbib": f"\nPMID- 007\nTI  - Naïve Bayes,\n      again\nAB  - {text}\nMH  - Humans\nOT  - spam filter\nOT  - naïve Bayes\n"
+        + "word " * 20
+        + "\nER  -\n",
+        "a.nbib": f"\nPMID- 007\nTI  - Naïve Bayes,\n      again\nAB  - {text}\nMH  - Humans\n"
+        "OT  - spam filter\nOT  - naïve Bayes\n"
         "DP  - 2019 Apr\n\nPMID- 1e5\nTI  - NA\nDP  - 2021\n",
-        "a.bib": '% mine\n@string{na = "NA"}\n@Article{007,\n Title = {Na\\"ive {B}ayes,\n   again},\n note={a}, note={b},\n'
+        "a.bib": '% mine\n@string{na = "NA"}\n@Article{007,\n Title = {Na\\"ive {B}ayes,\n   again},\n '
+        "note={a}, note={b},\n"
         f' abstract = {{{text}}},\n keywords = "spam filter, na{{\\"i}}ve Bayes", year = 2019}}\n'
         "@misc{1e5, title = na, date = {2021-03-01}}\n@comment{groups}\n",
-    }  # fmt: skip
+    }
 
 
 def save(path, content):

@@ -79,8 +79,12 @@ def test_a_folder_of_pdfs(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(lambda: pdf([[]]), "may be a scan"), (lambda: pdf([["x"]], password="p"), "password"), (lambda: b"%PDF-1", "cannot be read")],
-)  # fmt: skip
+    [
+        (lambda: pdf([[]]), "may be a scan"),
+        (lambda: pdf([["x"]], password="p"), "password"),
+        (lambda: b"%PDF-1", "cannot be read"),
+    ],
+)
 def test_a_pdf_without_text_is_named(tmp_path, content, message):
     with pytest.raises(InputError, match=f"a.pdf.*{message}"):
         read(save(tmp_path / "a.pdf", content()))
@@ -174,3 +178,36 @@ def test_a_hub_data_set_is_read_by_its_name(loopback):
     code = "from keyphrasekit.corpora.readers import read_documents as read\nresult = [d.id for d in read(['hf://datasets/me/one'])]"
     assert loopback.result(code) == ["007", "1e5"] * 2
     assert "hf://datasets/me/two/data/train*.parquet" in loopback.command("tag", "hf://datasets/me/two").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "Title, abstract, and keywords are indexed.\nSo are, at times, authors."),
+        ("a.md", "```bibtex\n@article{x, title={T}}\n```\nPlease cite it."),
+        ("a.txt", "{\nA brace."),
+    ],
+)
+def test_prose_is_not_taken_for_data(tmp_path, name, text):
+    assert [row[2] for row in read(save(tmp_path / name, text))] == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "last"),
+    [
+        ("a.csv", "UT,TI,Abstract,Keywords\nu,t,a,k\n", ("u", "t", "a", ["k"])),
+        ("a.csv", "id,Key,Item Type,text\n1,K,book,a\n", ("1", "", "a", [])),
+        ("a.csv", 'text,tags\nb,"x, wrapped\nline"\na,"y, z"\n', (1, "", "a", ["y", "z"])),
+        ("a.csv", "text,tags\na,['Parkinson disease' 'gait']\n", (0, "", "a", ["Parkinson disease", "gait"])),
+        ("a.jsonl", '{"pmid": 123.0, "text": "a"}', (123, "", "a", [])),
+        ("a.tsv", "id\ttext\n" + "0\tx\n" * 1_200 + '1\t"open\n2\ta 3.5"\n', ("2", "", 'a 3.5"', [])),
+    ],
+    ids=range(6),
+)
+def test_tables_that_could_be_misread(tmp_path, name, content, last):
+    assert read(save(tmp_path / name, content))[-1][:4] == last
+
+
+def test_the_rest_of_a_broken_cell_is_no_row(tmp_path):
+    path = save(tmp_path / "a.csv", 'id,title,text\n1,T,"one "bad" x\ntwo, more\nthree"\n2,U,good\n')
+    assert [row[0] for row in read(path, on_error=lambda broken: None)] == ["2"]

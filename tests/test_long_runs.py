@@ -149,3 +149,15 @@ def test_two_torchrun_nodes_give_the_same_file_though_one_is_killed(run, real, t
     with torchrun("-m", "keyphrasekit", *command, "--resume") as nodes:
         assert [node.wait() for node in nodes] == [0, 0]
     assert (tmp_path / "out.csv").read_bytes() == whole
+
+
+def test_shards_of_different_runs_are_not_merged(run, refused, job, tmp_path):
+    run(*job[1], tmp_path / "out.csv", "--shard", "1/2")
+    assert "another --top-k" in refused(*job[1], tmp_path / "out.csv", "--shard", "2/2", "--top-k", 1)
+
+
+def test_an_output_may_lie_among_the_inputs_but_never_be_one(run, refused, job, tmp_path):
+    assert "also an input" in refused("tag", tmp_path, "-o", tmp_path / "in.jsonl", "--resume", "--overwrite")
+    for flags in ([], ["--overwrite"]):
+        assert run("tag", tmp_path, "-o", tmp_path / "out.jsonl", *flags)[0] == 0
+        assert len(records(tmp_path / "out.jsonl")) == len(RECORDS)

@@ -11,11 +11,16 @@ from keyphrasekit.workflows.overview.counting import count_terms
 from keyphrasekit.workflows.overview.items import Item
 
 ROWS = [
-    {"title": "<img src=x onerror=alert(1)>", "text": "Support vector machines (SVMs) win.", "year": 2019, "keywords": ["SVM", "=cmd()"]},
+    {
+        "title": "<img src=x onerror=alert(1)>",
+        "text": "Support vector machines (SVMs) win.",
+        "year": 2019,
+        "keywords": ["SVM", "=cmd()"],
+    },
     {"title": "Second", "text": "", "year": 2020, "keywords": ["support vector machine", "Neural Networks"]},
     {"title": "Third", "text": "", "year": 2020, "keywords": ["SVMs", "neural network", "neural-networks"]},
     {"title": "Fourth", "text": "", "year": None, "keywords": []},
-]  # fmt: skip
+]
 
 
 @pytest.fixture
@@ -50,10 +55,13 @@ def test_the_network_is_in_vosviewers_format(written):
     ("text", "expected"),
     [
         ("We use a hidden Markov model (HMM) here.", {"hmm": "hidden Markov model"}),
-        ("The quality of service (QoS) and the electroencephalogram (EEG).", {"qos": "quality of service", "eeg": "electroencephalogram"}),
+        (
+            "The quality of service (QoS) and the electroencephalogram (EEG).",
+            {"qos": "quality of service", "eeg": "electroencephalogram"},
+        ),
         ("It was made in Paris (USA) by hand (see).", {}),
     ],
-)  # fmt: skip
+)
 def test_definitions(text, expected):
     assert definitions(text) == expected
 

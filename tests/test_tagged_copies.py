@@ -46,9 +46,9 @@ def tag(run, tiny, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.parquet", "a.jsonl"])
 def test_a_copy_keeps_every_row_and_column(tag, name):
     rows = list(read_rows([tag(name, "--keep-columns")]))
-    guard = "'" * name.endswith("sv")
+    assert not name.endswith("sv") or "'=SUM(A1)" in tag(f"raw-{name}").read_text()
     assert [list(row.record) for row in rows] == [[*ROWS[0], "predicted_keyphrases"]] * 3
-    assert [list(row.record.values())[:-1] for row in rows] == [[*row[:-1], guard + row[-1]] for row in ROWS[1:]]
+    assert [list(row.record.values())[:-1] for row in rows] == ROWS[1:]
     assert [our_phrases(row.record, "") for row in rows] == tag.found
     assert "Tagged 3 documents" in tag.err
     assert "1 got no phrase" in tag.err
@@ -165,3 +165,19 @@ def test_skipped_rows_are_reported(tag, tmp_path):
 )  # fmt: skip
 def test_flags_that_cannot_work_are_refused(refused, flags, message):
     assert message in refused("tag", "--text", "x", *flags)
+
+
+def test_a_correction_survives_a_second_filling(tag, tmp_path):
+    path = tag("a.csv", "--fill-missing")
+    path.write_text(path.read_text().replace("; ".join(tag.found[1]), "corrected", 1))
+    row = list(read_rows([tag("b.csv", "--fill-missing", source=path)], labelled=True))[1]
+    assert (row.document.labels, row.record["keyphrase_source"]) == (["corrected"], "authors")
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.bib", "all.ris"])
+def test_a_copy_of_several_exports_reads_back_whole(tag, tmp_path, name):
+    (folder := tmp_path / "exports").mkdir()
+    names = ["scopus.csv", "savedrecs.txt", "a.ris", "a.nbib", "zotero.csv", "a.bib", "savedrecs.xls"]
+    first, *others = [save(folder / name, exports.files()[name]) for name in names]
+    copy = read_rows([tag(name, *others, source=first)], labelled=True)
+    assert [(d.id, d.title, d.text, d.labels) for d, *_ in copy] == [d[:4] for d in exports.DOCUMENTS] * len(names)

@@ -1,4 +1,4 @@
-"""Train a recipe in a plain Accelerate loop, on one process or many. The loop is keyphrasekit/generation/accelerated.py.
+"""Train a recipe in a plain Accelerate loop, on one process or many. The loop is in generation/accelerated.py.
 
 accelerate launch training/train_accelerate.py training/recipes/cpu.yaml [key=value ...]
 """

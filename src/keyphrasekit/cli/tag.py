@@ -47,15 +47,15 @@ def run(args: argparse.Namespace) -> None:
     from keyphrasekit.corpora.readers import Row, read_rows
     from keyphrasekit.workflows.tagging.job import Job, error_report
     from keyphrasekit.workflows.tagging.outputs import Layout, parquet_types
+    from keyphrasekit.workflows.tagging.progress import Progress
 
     output = None if args.output in (None, STDIN) else Path(args.output)
     layout = Layout.choose(args.format, output, args.long, args.keep_columns)
-    files, fields = (
-        _files(args, [output, error_report(output)] if output and output.name else []),
-        arguments.fields(args),
-    )
+    shard, fields, ours = processes.shard(args), arguments.fields(args), []
+    if output and output.name:
+        ours = [error_report(output), *[output] * Progress(output, shard).owns_output()]
+    files = _files(args, ours)
     others = list(filter(None, [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]))
-    shard = processes.shard(args)
     if output:
         arguments.check_output(output, [*files, *others])
     elif args.resume or shard.count > 1 or args.workers:
@@ -104,7 +104,7 @@ def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:
         raise InputError("--title goes with --text")
     if not args.inputs and sys.stdin.isatty():
         raise InputError("nothing to tag: give files, --text, or text on standard input")
-    return list_files(args.inputs or [STDIN], without=outputs if args.resume else outputs[1:])
+    return list_files(args.inputs or [STDIN], without=outputs)
 
 
 def _identity(args: argparse.Namespace, layout: Any, files: list[str]) -> dict[str, Any]:

@@ -55,6 +55,11 @@ def column(record: Mapping[str, Any], role: str, fields: Mapping[str, str], plac
             raise InputError(f"{place}: no key {fields[role]!r} (--{role}-field) among {list(record)}")
         return fields[role]
     export, keys = _find(tuple(record), role)
+    if _is_known(tuple(record)) or (len(keys) > 1 and our_column(record)):
+        # A copy of several exports has the columns of them all, and each row fills in its own.
+        own = (key for key, value in record.items() if value not in ("", None, []) and key != "Index Keywords")
+        filled = _find(tuple(own), role)
+        export, keys = filled if filled[1] else (True, keys)
     if export:
         if role == "keyphrases" and record.get("source") == "Scopus":  # whose `keywords` are index terms
             keys = tuple(key for key in keys if key != "keywords")
@@ -66,7 +71,7 @@ def column(record: Mapping[str, Any], role: str, fields: Mapping[str, str], plac
 
 def is_export(record: Mapping[str, Any]) -> bool:
     """Whether a record is in a known layout, so that one without an abstract has none under another name."""
-    return _find(tuple(record), "text")[0]
+    return _is_known(tuple(record))
 
 
 def keyword_column(record: Mapping[str, Any]) -> str:
@@ -94,6 +99,7 @@ def header_rank(cells: Iterable[str], fields: Mapping[str, str]) -> int:
     return int(any(fields.get(role) in keys or _find(keys, role)[1] for role in ("id", "keyphrases")))
 
 
+@lru_cache(maxsize=1_024)
 def _plain(key: str) -> str:
     return " ".join(key.lower().replace("_", " ").split())
 
@@ -103,11 +109,20 @@ def _layout(names: set[str]) -> Layout:
 
 
 @lru_cache(maxsize=1_024)
+def _is_known(keys: tuple[str, ...]) -> bool:
+    return "text" in _layout(set(map(_plain, keys)))
+
+
+@lru_cache(maxsize=1_024)
 def _find(keys: tuple[str, ...], role: str) -> tuple[bool, tuple[str, ...]]:
     """Whether an export's layout settles the role, and the keys that fit."""
-    names = {key: _plain(key) for key in keys}
-    own = _layout(set(names.values())).get(role)
-    if own is None and (usual := tuple(key for key in keys if names[key] in _USUAL[role])):
-        return False, usual
-    found = tuple(key for name in own or _OTHER.get(role, ()) for key in keys if names[key] == name)
-    return (True, found) if own else (False, found[:1])
+    layout = _layout(set(map(_plain, keys)))
+    own, other = (
+        tuple(key for name in names for key in keys if _plain(key) == name)
+        for names in (layout.get(role, ()), _OTHER.get(role, ()))
+    )
+    # Web of Science's ID is Keywords Plus.
+    usual = tuple(key for key in keys if _plain(key) in _USUAL[role] and not (key == "ID" and layout is _WOS))
+    if own and not (usual and role == "id" and layout is not _RIS):
+        return True, own
+    return False, usual or other[:1]

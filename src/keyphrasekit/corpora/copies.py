@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column
+from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column, our_column
 from keyphrasekit.corpora.readers import Row
 from keyphrasekit.corpora.records import year_of
 from keyphrasekit.corpora.workbooks import Cell
@@ -70,8 +70,10 @@ def copied_records(tagged: Tagged) -> list[dict[str, Any]]:
     """Every column, and ours. When filling, our phrases also go where the authors' would be."""
     row, name = tagged.row, OURS
     record = dict(row.record)
-    while name in record and not (tagged.filling and SOURCE in record):  # a second filling replaces the first
+    while name in record:
         name += "_2"
+    if tagged.filling and record.get(SOURCE) in (BY_US, BY_AUTHORS):  # a second filling replaces the first
+        name = our_column(record) or name
     if tagged.filling and tagged.found is not None:
         key = column(record, "keyphrases", row.fields, row.place) or keyword_column(record)
         phrases = [phrase["keyphrase"] for phrase in tagged.found]

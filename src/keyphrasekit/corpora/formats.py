@@ -15,7 +15,17 @@ from keyphrasekit.corpora.bibtex_files import bibtex_records
 from keyphrasekit.corpora.columns import header_rank
 from keyphrasekit.corpora.json_files import FENCE, json_lines, json_values
 from keyphrasekit.corpora.limits import record_limit, size_problem
-from keyphrasekit.corpora.lines import STDIN, Records, open_bytes, read_pieces, sound, source_name, suffix, whole_lines
+from keyphrasekit.corpora.lines import (
+    STDIN,
+    Records,
+    can_reread,
+    open_bytes,
+    read_pieces,
+    sound,
+    source_name,
+    suffix,
+    whole_lines,
+)
 from keyphrasekit.corpora.pdf_files import read_pdf
 from keyphrasekit.corpora.tables import delimited_records, workbook_records
 from keyphrasekit.corpora.tagged_files import PUBMED, RIS, WOS, tagged_records
@@ -84,7 +94,7 @@ def _text_records(source: str, fields: Mapping[str, str], max_chars: int) -> Rec
     head: list[str] = []
     for piece in rest:
         head.append(piece)
-        if (piece.strip() and not FENCE.fullmatch(piece)) or len(head) > 1_000:
+        if (piece.strip() and not (suffix(source) not in TEXTS and FENCE.fullmatch(piece))) or len(head) > 1_000:
             break
     pieces, kind = itertools.chain(head, rest), _kind(source, head[-1] if head else "", fields)
     lines = whole_lines(pieces, name, limit)
@@ -92,11 +102,12 @@ def _text_records(source: str, fields: Mapping[str, str], max_chars: int) -> Rec
         return layouts.paired_records(source, sound(lines), kind == "lines")
     if kind in _DIALECTS:
         return tagged_records(lines, name, _DIALECTS[kind], limit)
+    again = whole_lines(read_pieces(source), name, limit) if can_reread(source) else None
     readers: dict[str, Any] = {
         "lines": lambda: json_lines(lines, name),
         "values": lambda: json_values(pieces, name, limit),
-        "csv": lambda: delimited_records(lines, name, False, fields, limit),
-        "tsv": lambda: delimited_records(lines, name, True, fields, limit),
+        "csv": lambda: delimited_records(lines, again, name, False, fields, limit),
+        "tsv": lambda: delimited_records(lines, again, name, True, fields, limit),
         "bibtex": lambda: bibtex_records(lines, name, limit),
         "trec": lambda: layouts.trec_records(name, sound(lines)),
         "text": lambda: iter([(name, _plain_text(source, pieces, max_chars))]),
@@ -108,6 +119,10 @@ def _text_records(source: str, fields: Mapping[str, str], max_chars: int) -> Rec
 def _kind(source: str, first: str, fields: Mapping[str, str]) -> str:
     """Services name their exports .txt, and a pipe has no name, so the first line counts too."""
     start, named = first[:10_000], suffix(source)
+    if named in TEXTS and re.match(r'\s*\{\s*"', start):
+        return "lines"
+    if named in (".md", ".markdown") or (named in TEXTS and start.strip() in ("{", "[")):
+        return "text"
     if named in JSON or (named not in _BY_SUFFIX and re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*\{?\s*$|\{\s*$', start)):
         return "values" if re.match(r"\s*\[\s*(?:[{\]]|$)|\s*\{\s*$", start) else "lines"
     if named in (".csv", ".tsv"):
@@ -116,7 +131,12 @@ def _kind(source: str, first: str, fields: Mapping[str, str]) -> str:
         return found
     for mark in "\t,;":
         cells = [cell.strip().strip('"') for cell in start.split(mark)]
-        if header_rank(cells, fields) == 2 and sum(bool(header_rank([cell], fields)) for cell in cells) > 1:
+        is_prose = any(len(cell.split()) > 4 for cell in cells) or start.rstrip().endswith((".", "?", ":"))
+        if (
+            not is_prose
+            and header_rank(cells, fields) == 2
+            and sum(bool(header_rank([cell], fields)) for cell in cells) > 1
+        ):
             return "tsv" if mark == "\t" else "csv"
     return "text"
 

@@ -85,9 +85,8 @@ def trec_records(source: str, lines: Iterable[str]) -> Records:
     for number, line in enumerate(lines, 1):
         held.append(line)
         if line.rstrip().endswith("</DOC>"):
-            parts = {
-                tag: text.strip() for tag, text in re.findall(r"(?s)<(DOCNO|TITLE|TEXT|HEAD)>(.*?)</\1>", "".join(held))
-            }
+            rests = {tag: "".join(held).partition(f"<{tag}>")[2] for tag in ("DOCNO", "TITLE", "TEXT", "HEAD")}
+            parts = {tag: rest.partition(f"</{tag}>")[0].strip() for tag, rest in rests.items() if f"</{tag}>" in rest}
             record = {"id": parts.get("DOCNO"), "title": parts.get("TITLE", ""), "text": parts.get("TEXT", "")}
             yield f"{source}, line {number}", record | {"keyphrases": parts.get("HEAD", "").split("//")}
             held = []

@@ -177,7 +177,8 @@ def _checked(line: str, name: str, number: int) -> str:
     """Bytes that are not UTF-8 are read as Windows-1252."""
     if "\0" in line:
         return _bad(
-            line, f"{name}, line {number}: holds NUL bytes, so it is binary, or UTF-16 without a byte order mark"
+            line,
+            f"{name}, line {number}: holds NUL bytes, so it is damaged, binary, or UTF-16 without a byte order mark",
         )
     try:
         line.encode()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora import layouts
+from keyphrasekit.corpora.bibtex_files import BibRecord
 from keyphrasekit.corpora.formats import EXPORTS, JSON, TEXTS, PlainText, read_records
 from keyphrasekit.corpora.hub_paths import local_paths
 from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix, visible_files
@@ -121,6 +122,8 @@ def _row(
     record: Any, place: str, number: int, fields: Mapping[str, str], separator: str | None, max_chars: int
 ) -> Row | Broken:
     own = {} if isinstance(record, PlainText) else fields
+    if separator and isinstance(record, BibRecord) and record.get("keywords") and not record.get("author_keywords"):
+        separator = ";" if ";" in record["keywords"] else ","  # a library's entries come from many places
     try:
         document = read_record(layouts.usual_keys(record), place, number, own, separator)
         check_length(document, place, max_chars)

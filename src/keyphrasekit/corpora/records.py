@@ -12,9 +12,10 @@ from keyphrasekit.corpora.columns import BY_US, SOURCE, column, is_export, our_c
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
-_SEPARATORS = ";|\n,"
+_SEPARATORS = ";|,\n"
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
+_NO_COMMA = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(?:\s*+,|\s*+(?=['"\]]))""")  # NumPy writes ['a' 'b']
 _LIST = re.compile(r"\s*\[\s*([\['\"].*)?\]\s*", re.DOTALL)
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
@@ -47,13 +48,17 @@ def read_record(
     ):
         raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
     identifier: Any = record.get(id_key)
+    if isinstance(identifier, float) and (identifier != identifier or identifier.is_integer()):  # as pandas writes ids
+        identifier = int(identifier) if identifier == identifier else None
     if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
         raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
     labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
-    if record.get(SOURCE) == BY_US:  # a model must not be trained or scored on its own output
-        labels = []
     phrases = [phrase for value in labels for phrase in _phrases(_unwrap(value), separator, place)] if separator else []
-    added = set(our_phrases(record, place)) if phrases and "ENTRYTYPE" in record else ()  # BibTeX has them in both
+    # A model must not be trained or scored on its own output. A cell that someone has corrected is theirs.
+    ours = our_phrases(record, place) if phrases else []
+    if record.get(SOURCE) == BY_US and _letters(ours) == _letters(phrase[0] for phrase in phrases):
+        phrases = []
+    added = {part.strip() for p in ours for part in (p, *p.split(","))} if "ENTRYTYPE" in record else ()
     return Document(
         text=_text(record, text_key, place),
         title=_text(record, title_key, place),
@@ -65,7 +70,11 @@ def read_record(
 def as_list(value: Any) -> Any:
     """The list that a string spells, as pandas writes one. Any other value stays as it is."""
     try:
-        return ast.literal_eval(value.strip()) if isinstance(value, str) and _LIST.fullmatch(value) else value
+        return (
+            ast.literal_eval(_NO_COMMA.sub(r"\1, ", value.strip()))
+            if isinstance(value, str) and _LIST.fullmatch(value)
+            else value
+        )
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
 
@@ -81,7 +90,11 @@ def our_phrases(record: Mapping[str, Any], place: str) -> list[str]:
     value = record.get(our_column(record) or "")
     if isinstance(value, list):
         value = [item.get("keyphrase") if isinstance(item, dict) else item for item in value]
-    return [variants[0].removeprefix("'") for variants in _phrases(value, ";", place)]
+    return [variants[0] for variants in _phrases(value, ";", place)]
+
+
+def _letters(phrases: Iterable[str]) -> str:
+    return "".join(filter(str.isalnum, "".join(phrases)))
 
 
 def _unwrap(value: Any) -> Any:

@@ -20,6 +20,7 @@ _KNOWN = (
     (("volume", "vl", "vi"), "VL", "volume"),
     (("url", "link", "ur"), "UR", "url"),
 )
+_RESERVED = ("id", "entrytype", "source", "author_keywords", "keyword", "article_title", "document_title", OURS)
 _LATEX = {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}", "~": r"\textasciitilde{}",
           "^": r"\textasciicircum{}", **{sign: f"\\{sign}" for sign in "%&#$_"}}  # fmt: skip
 
@@ -59,7 +60,7 @@ def bibtex_entry(tagged: Tagged) -> str:
         texts += [("keywords", "; ".join(document.labels))]
         for name, text in others:
             name = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") or "column"
-            while name in ("title", "abstract", "year", "keywords", *dict(texts)) or name[0].isdigit():
+            while name in (*_RESERVED, *dict(texts)) or name[0].isdigit():
                 name = f"other_{name}"
             texts.append((name, text))
         kind, key, name, joint = "article", re.sub(r"[^\w:./+-]", "_", str(document.id)), "keywords", "; "

@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora.copies import Columns, as_text
-from keyphrasekit.corpora.tables import CONTINUED
+from keyphrasekit.corpora.tables import CONTINUED, FORMULA
 from keyphrasekit.corpora.workbooks import Cell
 
 SHEET_ROWS = 1_048_575  # under the header
 BOM = "\ufeff"  # without it, Excel guesses another encoding
 Record = Mapping[str, Any]
-_FORMULA = re.compile(r"(?![+-]?\d+(?:[.,]\d+)?\Z)\s*[=+\-@]")  # a signed number is none
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _CELL_CHARS = 32_767
 _GROUP_ROWS = 1_000
@@ -49,7 +48,7 @@ def json_lines(records: Iterable[Record]) -> str:
 def delimited(rows: Iterable[Iterable[Any]], delimiter: str) -> str:
     """A cell that a spreadsheet would run gets an apostrophe in front."""
     text = io.StringIO()
-    cells = (["'" + cell if _FORMULA.match(cell) else cell for cell in map(as_text, row)] for row in rows)
+    cells = (["'" + cell if FORMULA.match(cell) else cell for cell in map(as_text, row)] for row in rows)
     csv.writer(text, delimiter=delimiter).writerows(cells)
     return text.getvalue()
 

@@ -5,37 +5,45 @@ from __future__ import annotations
 import csv
 import itertools
 import re
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from keyphrasekit.corpora.columns import header_rank
+from keyphrasekit.corpora.columns import OURS, SOURCE, header_rank
 from keyphrasekit.corpora.json_files import FENCE
 from keyphrasekit.corpora.lines import BadLine, Broken, Records
 from keyphrasekit.corpora.workbooks import sheets
 from keyphrasekit.errors import InputError
 
 CONTINUED = " (continued)"  # ends the name of a column that holds the rest of a cell too long for Excel
+FORMULA = re.compile(r"(?![+-]?\d+(?:[.,]\d+)?\Z)\s*[=+\-@]")  # a signed number is none
 _Row = tuple[int, Any]  # its cells, or else a `Broken`
 _HEAD = 20  # rows in which the header is looked for
-_SAMPLE = 1_000  # lines that show whether quotes mean anything
+_SAMPLE = 1_000  # lines of a pipe that show whether quotes mean anything
+_RESCANS = 1_000_000  # lines that may be read again after faults
 _FUNDING = re.compile(r"Funding Text (\d+)")
 
 
 def workbook_records(source: str, stream: Any, fields: Mapping[str, str]) -> Records:
     """The sheet that looks most like documents."""
     with sheets(source, stream) as found:
-        best = max(found, key=lambda sheet: _best(sheet(), fields)[0])
-        yield from _records(source, enumerate(best(), 1), fields)
+        ranks = [_best(sheet(), fields)[0] for sheet in found]
+        best = ranks.index(max(ranks))
+        if others := [str(n + 1) for n, rank in enumerate(ranks) if rank == 2 and n != best]:
+            warnings.warn(f"{source}: only sheet {best + 1} is read, not {', '.join(others)}", stacklevel=2)
+        yield from _records(source, enumerate(found[best](), 1), fields)
 
 
-def delimited_records(lines: Iterator[str], name: str, tabs: bool, fields: Mapping[str, str], limit: int) -> Records:
-    """The separator is the one that shows a header. With `tabs`, a tab wins a tie."""
+def delimited_records(
+    lines: Iterator[str], again: Iterable[str] | None, name: str, tabs: bool, fields: Mapping[str, str], limit: int
+) -> Records:
+    """The separator is the one that shows a header. With `tabs`, a tab wins a tie. `again` is the same lines."""
     csv.field_size_limit(min(limit, 2**31 - 1))
     head = list(itertools.islice(lines, _SAMPLE))
     starts = [line[:10_000] for line in head[:_HEAD]]
     delimiter = max("\t,;|" if tabs else ",;\t|", key=lambda mark: _best(csv.reader(starts, delimiter=mark), fields))
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(head) else csv.QUOTE_MINIMAL
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(again or head) else csv.QUOTE_MINIMAL
     spaced = delimiter != "\t" and _is_spaced(starts, delimiter, fields)
     options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": spaced, "strict": True}
     return _records(name, _rows(itertools.chain(head, lines), name, options), fields)
@@ -45,6 +53,7 @@ def _rows(lines: Iterator[str], name: str, options: dict[str, Any]) -> Iterator[
     """After a fault only the row's first line is given up, since a quote that is never closed takes in good rows."""
     again: deque[str] = deque()
     taken: list[str] = []
+    rescanned = 0
 
     def next_line() -> str | None:
         line = again.popleft() if again else next(lines, None)
@@ -56,6 +65,8 @@ def _rows(lines: Iterator[str], name: str, options: dict[str, Any]) -> Iterator[
         try:
             cells = next(csv.reader(iter(next_line, None), **options), None)
         except csv.Error as error:
+            if (rescanned := rescanned + len(taken)) > _RESCANS + 10 * number:
+                raise InputError(f"{name}, row {number}: too many quotes are out of place or never closed") from None
             again.extendleft(reversed(taken[1:]))
             advice = "; or raise max_chars (--max-chars)" if "limit" in str(error) else ""
             problem = f"{name}, row {number}: a quote is out of place or never closed ({error}){advice}"
@@ -81,11 +92,12 @@ def _records(source: str, rows: Iterable[_Row], fields: Mapping[str, str]) -> Re
     if isinstance(header := head[start][1], Broken):
         raise InputError(header.problem)
     header = _trimmed(header)
-    names = _names(source, header, fields)
+    names, after_fault = _names(source, header, fields), False
     for number, cells in itertools.chain(head[start + 1 :], filled):
         place = f"{source}, row {number}"
-        if isinstance(cells, Broken):
-            yield place, cells
+        after_fault = isinstance(cells, Broken) or (after_fault and len(cells) < len(header))
+        if after_fault:
+            yield place, cells if isinstance(cells, Broken) else Broken(f"{place}: the rest of a broken row", cells)
         elif len(header) == 1 or [cells[0].lstrip("\ufeff"), *_trimmed(cells[1:])] != header:
             yield place, _record(names, cells, len(head[start][1]), place)
 
@@ -102,6 +114,8 @@ def _names(source: str, header: Sequence[str], fields: Mapping[str, str]) -> lis
 def _record(names: list[str], cells: list[str], width: int, place: str) -> Any:
     """`width` counts the header's blank cells at its end too. Such a column is kept where it is filled in."""
     cells = _trimmed(cells)
+    if OURS in names or SOURCE in names:  # `tag` put the apostrophe there
+        cells = [cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell for cell in cells]
     if len(cells) > len(names):
         names = _widened(names, cells) or [
             *names,
@@ -144,12 +158,16 @@ def _is_spaced(lines: Sequence[str], delimiter: str, fields: Mapping[str, str]) 
     return len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
 
 
-def _quotes_are_text(lines: Sequence[str]) -> bool:
+def _quotes_are_text(lines: Iterable[str]) -> bool:
     """Many TSV files quote nothing. Then every line is as wide, and a cell may open a quote and leave it open."""
-    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
-    if len(rows) > 1 and rows[0][0] == "PT" and {len(row) - len(rows[0]) for row in rows[1:]} == {1}:
-        return True  # Web of Science, which ends each row but the header with a tab
-    if lines and lines[0].endswith("\r\n") and any(re.search(r"(?<!\r)\n", line[-2:]) for line in lines):
-        return False  # spreadsheets end a row in one way, and a line within a cell in another
-    stray = any(cell.startswith('"') and not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for row in rows for cell in row)
-    return stray and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+    filled = (line for line in lines if line.strip())
+    header = next(filled, "")
+    widths, stray = set(), False
+    for line in filled:
+        if header.endswith("\r\n") and line.endswith("\n") and not line.endswith("\r\n"):
+            return False  # spreadsheets end a row in one way, and a line within a cell in another
+        cells = line.rstrip("\r\n").split("\t")
+        widths.add(len(cells) - header.count("\t") - 1)
+        stray = stray or any(cell.startswith('"') and not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in cells)
+    # Web of Science ends each row but the header with a tab.
+    return (widths == {1} and header.startswith("PT\t")) or (stray and widths == {0} and "\t" in header)

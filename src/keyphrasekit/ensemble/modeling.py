@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -49,7 +50,10 @@ class KeyphraseEnsemble(SavedModel):
     @cached_property
     def light(self) -> LightExtractor:
         """The fast preset's model: the folder's own, or else the shipped one."""
-        return LightExtractor.load(self.folder if (self.folder / FILE).is_file() else bundled("models/aeke"))
+        if (self.folder / FILE).is_file():
+            return LightExtractor.load(self.folder)
+        warnings.warn(f"{self.folder} has no model for preset='fast', so the shipped one is used", stacklevel=2)
+        return LightExtractor.load(bundled("models/aeke"))
 
     @property
     def weigher(self) -> Weigher:

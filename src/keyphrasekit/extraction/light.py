@@ -109,13 +109,23 @@ def _slots(analysis: Analysis, words: Sequence[Word], ngrams: Candidates) -> NDA
                 *((first[0], first[1], last[2], last[3]) if length > 1 else first[4:6] + first[:1] + first[2:3]),
                 own[start + 1][6] if length > 2 else 0,
                 own[end - 2][6] if length > 3 else 0,
-                first[7], last[8], before[9], after[10], before[11], after[12],
-                _slot(1, length, count, size), _slot(2, length, place, bool(title)), _slot(3, length, opens, closes),
-                _slot(4, min(length, 3), min(often[start:end]), min(count, 3)), _slot(5, length, sum(titled[start:end]), bool(title)),
-                _slot(6, min(length, 3), max(often[start:end]), size), _slot(7, min(count, 4), 4 * longer[start, end] // len(found)),
-                _slot(8, length, sum(bound[start:end])), _slot(9, min(count, 3), 4 * found[-1].start // len(words), not place),
+                first[7],
+                last[8],
+                before[9],
+                after[10],
+                before[11],
+                after[12],
+                _slot(1, length, count, size),
+                _slot(2, length, place, bool(title)),
+                _slot(3, length, opens, closes),
+                _slot(4, min(length, 3), min(often[start:end]), min(count, 3)),
+                _slot(5, length, sum(titled[start:end]), bool(title)),
+                _slot(6, min(length, 3), max(often[start:end]), size),
+                _slot(7, min(count, 4), 4 * longer[start, end] // len(found)),
+                _slot(8, length, sum(bound[start:end])),
+                _slot(9, min(count, 3), 4 * found[-1].start // len(words), not place),
             )
-        )  # fmt: skip
+        )
     return np.array(rows, np.int32).reshape(len(rows), 22)
 
 

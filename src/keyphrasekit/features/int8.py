@@ -27,7 +27,7 @@ class Int8Linear(nn.Module):
 
 def is_faster(device: torch.device | str) -> bool:
     """Without AVX-512 VNNI, torch multiplies int8 matrices in a plain loop."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return (
         torch.device(device).type == "cpu"
         and torch.backends.mkldnn.is_available()

@@ -30,6 +30,7 @@ from keyphrasekit.generation.training_data import EpochSampler, encode_splits, l
 from keyphrasekit.hub.checkpoints import check_plan, last_whole_checkpoint, write_json
 from keyphrasekit.hub.devices import mixed_precision
 from keyphrasekit.hub.files import fetch
+from keyphrasekit.hub.folders import folder_digest
 from keyphrasekit.hub.processes import is_main, join, on_cpu, wait
 from keyphrasekit.text.protocol import DIGIT
 
@@ -77,6 +78,7 @@ def train_stages(
     """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
     processes = join().num_processes
     settings = recipe.model_dump(include=set(Training.model_fields))
+    settings["start"] = recipe.start and folder_digest(fetch(recipe.start))
     plans: dict[str, tuple[Any, dict[str, Any]]] = {}
     for name, stage in recipe.stages.items():  # every stage is checked before the first one takes hours
         data = load(stage, recipe.form)
@@ -204,7 +206,7 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: On
 def _arguments(recipe: Recipe, stage: Stage, folder: Path) -> Seq2SeqTrainingArguments:
     when = "steps" if stage.checkpoint_steps else "epoch"
     precision = mixed_precision(recipe.precision)
-    return Seq2SeqTrainingArguments(
+    arguments = Seq2SeqTrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=stage.batch_size,
         per_device_eval_batch_size=stage.batch_size,
@@ -230,3 +232,6 @@ def _arguments(recipe: Recipe, stage: Stage, folder: Path) -> Seq2SeqTrainingArg
         fp16=precision == "fp16",
         ddp_find_unused_parameters=False,
     )
+    # One GPU a process. The trainer would spread one process over all, which changes the batch and the loss's scale.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    return arguments

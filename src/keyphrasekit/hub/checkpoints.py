@@ -13,12 +13,14 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.hub.processes import wait
 
 STATE_FILE = "trainer_state.json"
+_BEFORE_THEY_EXISTED = {"start": None, "pretrained": True, "trainer": "seq2seq", "accumulation": 1}
 
 
 def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -> None:
     """Refuse to resume under other settings, which would give a model that no recipe describes."""
     if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
         before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+        before = {key: value for key, value in _BEFORE_THEY_EXISTED.items() if key in plan} | before
         changed = [key for key in before if key not in free and before[key] != plan.get(key)]
         if changed:
             raise InputError(

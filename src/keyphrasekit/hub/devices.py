@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from keyphrasekit.errors import InputError, check_choice, first_line
+from keyphrasekit.hub.processes import on_cpu
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
@@ -18,7 +19,7 @@ def usable_device(device: Any = None) -> torch.device:
     """The device, if this machine has it. By default a GPU, of which each process of a launcher takes its own."""
     if device is None:
         found = torch.accelerator.current_accelerator(check_available=True)
-        if found is None or os.environ.get("ACCELERATE_USE_CPU") == "true":
+        if found is None or on_cpu():
             return torch.device("cpu")
         device = torch.device(found.type, int(os.environ.get("LOCAL_RANK", 0)) % torch.accelerator.device_count())
     try:
@@ -62,7 +63,10 @@ def only_device(device: str | None) -> Iterator[None]:
     kind, _, index = (device or "").partition(":")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     settings = {"ACCELERATE_USE_CPU": "true"} if kind == "cpu" else {}
-    if kind == "cuda" and index.isdecimal():
+    if kind == "cuda" and index.isdecimal() and torch.cuda.is_initialized():
+        if int(index):
+            raise InputError(f"CUDA is in use already, so {device} cannot be chosen: set CUDA_VISIBLE_DEVICES={index}")
+    elif kind == "cuda" and index.isdecimal():
         settings["CUDA_VISIBLE_DEVICES"] = [*visible.split(",")[int(index) :], ""][0] if visible is not None else index
     before = {name: os.environ.get(name) for name in settings}
     os.environ.update(settings)

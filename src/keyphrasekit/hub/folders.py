@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -50,6 +51,15 @@ def copy_files(source: Path, target: Path, without: Collection[str] = ()) -> Non
     for name in (name for name in visible_files(source) if name.partition("/")[0] not in without):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, target / name)
+
+
+def folder_digest(folder: Path) -> str:
+    """Changes with a model's weights and settings, and not with its card."""
+    digest = hashlib.sha256()
+    for name in (name for name in visible_files(folder) if name.endswith((".json", ".safetensors"))):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -23,7 +23,7 @@ _WEIGHTS = (
 )  # fmt: skip
 _GENERATOR = (*_WEIGHTS, "words.json")
 _RANKER = (
-    "ranker.json", "network.safetensors", "bank.json", "bank.safetensors",
+    "ranker.json", "corpus.json", "network.safetensors", "bank.json", "bank.safetensors",
     *(f"{part}/{name}" for part in ("spans", "embedder") for name in (*_WEIGHTS, "corpus.json")),
 )  # fmt: skip
 _MODEL = (

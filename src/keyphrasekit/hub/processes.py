@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from typing import Any, TypeVar
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _PATIENCE = timedelta(hours=6)  # the others wait while one process reads a corpus or exports a model
 
 
@@ -29,7 +30,7 @@ def join() -> Any:
 
 def on_cpu() -> bool:
     """Whether training is to keep off the GPUs."""
-    return os.environ.get("ACCELERATE_USE_CPU") == "true"
+    return os.environ.get("ACCELERATE_USE_CPU", "").lower() in ("true", "1")
 
 
 def is_main() -> bool:

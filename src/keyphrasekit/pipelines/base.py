@@ -33,9 +33,10 @@ class KeyphrasePipeline(Pipeline):
             raise TypeError(f"model must be the folder or Hub id of a model for {task}, not {type(model).__name__}")
         self._given = self.options_class.read(options)
         self._options: Any = self.options_class(**self._given)
-        # transformers reads a number as the index of whatever accelerator there is.
-        super().__init__(model, task=task, device=device if isinstance(device, int) else usable_device(device))
-        usable_device(self.device)
+        if isinstance(device, int):  # as in transformers, the index of whatever accelerator there is
+            device = "cpu" if device < 0 else f"{usable_device().type}:{device}"
+        # The model is moved first, since under torch.distributed transformers takes the device from it.
+        super().__init__(model.to(usable_device(device)), task=task, device=model.device)
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
         """The keyphrases of one document or of many. Options given here override those given at construction."""

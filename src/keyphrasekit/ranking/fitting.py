@@ -79,14 +79,14 @@ def learn(
     return fit_network([row for dossier in dossiers for row in dossier.rows], gold, seed, start)
 
 
-def least_familiarity(dossiers: Sequence[Dossier]) -> float:
-    """Below this, a text is farther from the bank's subjects than nearly all of these documents."""
-    return round(float(np.quantile([dossier.familiarity for dossier in dossiers], _FARTHEST)), 3)
+def least_familiarity(values: Sequence[float]) -> float:
+    """Below this, a text is farther from the bank's subjects than nearly all of the documents that these are of."""
+    return round(float(np.quantile(values, _FARTHEST)), 3)
 
 
 def tune(ranker: Ranker, network: Network, dossiers: Sequence[Dossier], documents: Sequence[Document]) -> Ranked:
     """Save the network with cuts and a familiarity that suit the documents, and give their phrases."""
-    least = least_familiarity(dossiers)
+    least = least_familiarity([dossier.familiarity for dossier in dossiers])
     lists = [ranked(dossier, network, least) for dossier in dossiers]
     cuts: dict[str, Any] = {"cut": _cut(lists, documents, "present"), "absent_cut": _cut(lists, documents, "absent")}
     ranker.update(replace(ranker.settings, features=network.features, least_familiarity=least, **cuts), network)

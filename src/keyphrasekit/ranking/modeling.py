@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.extraction.corpus_record import CorpusRecord, fingerprint
 from keyphrasekit.extraction.encoders import Encoder
 from keyphrasekit.extraction.modeling import HeadedEncoder
 from keyphrasekit.features.embeddings import MeanEmbedder
@@ -26,7 +27,7 @@ from keyphrasekit.ranking.network import Network
 from keyphrasekit.ranking.pool import Candidate, Pool
 from keyphrasekit.ranking.reading import Text
 from keyphrasekit.ranking.tidying import tidy
-from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.document import Document, Keyphrase
 
 _NETWORK_FILE = "network.safetensors"
 _PASSAGE = 300  # words; a longer text is embedded passage by passage
@@ -82,6 +83,16 @@ class Ranker:
         except (OSError, SafetensorError) as error:
             raise InputError(f"{self.folder} is incomplete or damaged: {first_line(error)}") from error
         return Network(self.settings.features, {name: weight.astype(np.float32) for name, weight in weights.items()})
+
+    @cached_property
+    def seen(self) -> CorpusRecord:
+        """The labelled documents behind any of its parts."""
+        return CorpusRecord.load(self.folder)
+
+    def remember(self, documents: Iterable[Document], earlier: CorpusRecord) -> None:
+        """Save a hash of each, so that none is later taken for a new document."""
+        self.seen = CorpusRecord({}, sorted({*earlier.documents, *map(fingerprint, documents)}))
+        self.seen.save(self.folder)
 
     def load(self, exact: bool) -> None:
         """Open every part, so that a download or a damaged file shows now."""

@@ -19,7 +19,8 @@ th[scope=row], .number { white-space: nowrap; }
 .range i { position: absolute; top: .3rem; height: .3rem; background: var(--accent); opacity: .5; }
 .range b { position: absolute; width: 3px; height: .9rem; background: var(--accent); }
 code, article { overflow-wrap: anywhere; }
-article { border-top: 1px solid var(--line); padding: .8rem 0; content-visibility: auto; contain-intrinsic-size: auto 20rem; }
+article { border-top: 1px solid var(--line); padding: .8rem 0; }
+article { content-visibility: auto; contain-intrinsic-size: auto 20rem; }
 article h2 { margin: 0; font-size: 1.15rem; }
 article p { white-space: pre-line; margin: .4rem 0; }
 mark { background: #f5c54266; color: inherit; }

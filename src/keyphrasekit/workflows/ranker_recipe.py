@@ -79,6 +79,7 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     dossiers = [d for own, width in shares for d in fitting.examine_all(ranker, journal, own, f"{width} beams", width)]
     network = fitting.learn(dossiers, [document for own, _ in shares for document in own], recipe.seed)
     lists = fitting.tune(ranker, network, fitting.examine_all(ranker, journal, validation, "Validation"), validation)
+    ranker.remember([*bank, *unseen], spans.corpus)
     scores = fitting.headline(lists, validation, ranker.settings)
 
     sizes = len(bank), len(unseen), len(validation)

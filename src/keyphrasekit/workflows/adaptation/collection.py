@@ -88,8 +88,9 @@ def read_collection(
         kept = []
         for document in group:
             text = document.text.strip() or document.title
-            if any(map(str.isalpha, text)) and (name := fingerprint(Document(text))) not in seen:
-                seen.add(name)
+            names = {fingerprint(Document(text)), fingerprint(document)}  # another file may have the title in the text
+            if any(map(str.isalpha, text)) and seen.isdisjoint(names):
+                seen.update(names)
                 kept.append(document)
         return random.Random(seed).sample(kept, len(kept))
 
@@ -97,8 +98,11 @@ def read_collection(
     labelled, unlabelled = (distinct([d for d in documents if bool(d.keyphrases) == kind]) for kind in (True, False))
     labelled.sort(key=trained_on.__contains__)
     total, fresh = len(labelled) + len(unlabelled), sum(document not in trained_on for document in labelled)
-    if total < LEAST:
-        raise InputError(f"too few documents to adapt to: {total} distinct ones with text, and it takes {LEAST}")
+    if max(fresh, total - fresh) < LEAST:
+        raise InputError(
+            f"too few documents to adapt to: {fresh} new labelled ones and {total - fresh} others, where it takes "
+            f"{LEAST} of either"
+        )
 
     untitled = sum(not document.title.strip() for document in labelled + unlabelled)
     notes = {

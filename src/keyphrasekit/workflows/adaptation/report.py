@@ -52,7 +52,7 @@ def tag(ranker: Ranker, journal: Journal, documents: Sequence[Document], name: s
 def results(parts: Parts, before: Tagged, after: Tagged, notes: Sequence[str]) -> dict[str, Any]:
     """What `adapt` returns."""
     scores: dict[str, dict[str, float]] = {}
-    if all(document.keyphrases for document in parts.held_out):
+    if parts.held_out and all(document.keyphrases for document in parts.held_out):
         at_5, at_m = (
             compare(as_cases(old, parts.held_out), as_cases(new, parts.held_out), [k])
             for k, old, new in zip((5, "M"), before, after, strict=True)

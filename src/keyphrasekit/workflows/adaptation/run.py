@@ -17,18 +17,19 @@ from filelock import FileLock, Timeout
 
 from keyphrasekit.corpora.readers import list_files
 from keyphrasekit.errors import InputError, check_count
-from keyphrasekit.generation.conversion import weights_digest
 from keyphrasekit.generation.export import REPLACED
 from keyphrasekit.generation.modeling import WORDS_FILE, KeyphraseGenerator
 from keyphrasekit.hub.checkpoints import write_json
 from keyphrasekit.hub.devices import only_device, usable_device
 from keyphrasekit.hub.files import bundled
-from keyphrasekit.hub.folders import copy_files, replacing
+from keyphrasekit.hub.folders import copy_files, folder_digest, replacing
 from keyphrasekit.hub.processes import launched
 from keyphrasekit.ranking import fitting
 from keyphrasekit.ranking.configuration import FOLDER
 from keyphrasekit.ranking.journal import Journal
 from keyphrasekit.ranking.modeling import Ranker
+from keyphrasekit.ranking.reading import Text
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.workflows.adaptation import report, stages
 from keyphrasekit.workflows.adaptation.collection import Parts, read_collection
@@ -39,11 +40,11 @@ from keyphrasekit.workflows.arguments import strings
 logger = logging.getLogger(__name__)
 
 
-def adapt(documents: Any, output: str | Path, *, device: str | None = None, **options: Any) -> dict[str, Any]:
+def adapt(documents: Any, output: str | Path, *, device: Any = None, **options: Any) -> dict[str, Any]:
     """See `docs/adapt.md`."""
     if launched():
         raise InputError("adapt runs as one process; for several, use `keyphrasekit train`")
-    with only_device(device and str(device)):
+    with only_device(f"cuda:{device}" if isinstance(device, int) else device and str(device)):
         return _adapt(documents, output, **options)
 
 
@@ -72,13 +73,13 @@ def _adapt(
     first = Ranker.of(generator) if generator.settings else None
     if first is None:
         raise InputError(f"{model} has no ranker to adapt: add one with `keyphrasekit train ranker-cpu generator=...`")
-    collection = read_collection(files, strings("held_out", held_out), first.spans.corpus, seed, fields, max_chars)
+    collection = read_collection(files, strings("held_out", held_out), first.seen, seed, fields, max_chars)
     for note in collection.notes:
         warnings.warn(note, stacklevel=2)
 
     identity = {
         "documents": collection.digest,
-        "model": weights_digest(generator, first.bank.phrases),
+        "model": folder_digest(generator.folder),
         "time budget": time_budget,
         "seed": seed,
     }
@@ -122,13 +123,17 @@ def _train(
 ) -> tuple[KeyphraseGenerator, Ranker]:
     adapted = KeyphraseGenerator(stages.train_bart(generator, first.embedder, parts, plan, rates, seed, work))
     folder = adapted.folder / FOLDER
+    # Without labels, a tenth of the documents stay out of the bank, to show what is familiar to it.
+    aside = [] if parts.labelled else parts.unlabelled[: min(100, max(3, len(parts.unlabelled) // 10))]
     if not folder.is_dir():
         spans = stages.train_spans(first, parts, plan, rates, seed, work)
-        documents = parts.labelled[: plan.bank] or stages.mined_labels(parts.unlabelled[: plan.bank])
+        documents = parts.labelled[: plan.bank] or stages.mined_labels(parts.unlabelled[len(aside) :][: plan.bank])
         logger.info("Building the phrase bank")
         fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents)
     ranker = Ranker(folder, adapted.to(generator.device).device)
-    ranker.update(replace(first.settings, least_familiarity=0), first.network)
+    ranker.remember(parts.labelled + parts.ranker, first.seen)
+    least = fitting.least_familiarity([ranker.bank.familiarity(Text(Analysis(d)).terms) for d in aside] or [0])
+    ranker.update(replace(first.settings, least_familiarity=least), first.network)
     if parts.ranker:
         logger.info("Fitting the ranker")
         journal = Journal(work / "beams-after.jsonl", adapted, ranker.bank.phrases)

@@ -28,7 +28,7 @@ from keyphrasekit.generation.training import train_stages
 from keyphrasekit.hub.checkpoints import write_json
 from keyphrasekit.ranking.modeling import Ranker
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.document import Document
+from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.noun_phrases import noun_phrases
 from keyphrasekit.workflows.adaptation.collection import Parts
 from keyphrasekit.workflows.adaptation.plan import BATCH, Plan, Rates
@@ -118,7 +118,9 @@ def train_bart(
         for name in rows
         if rows[name]
     }
-    recipe = Recipe(**dict(settings), stages=stages, output=str(folder), checkpoints=str(work / "bart"))
+    recipe = Recipe(
+        **dict(settings), stages=stages, output=str(folder), checkpoints=str(work / "bart"), precision="fp32"
+    )
 
     def load(stage: Stage, form: str) -> datasets.DatasetDict:
         """Labels are too few to spare, so the loss is watched on training rows, and the last weights mostly win."""
@@ -153,7 +155,9 @@ def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) 
 
 def train_spans(ranker: Ranker, parts: Parts, plan: Plan, rates: Rates, seed: int, work: Path) -> Path:
     """Train what is left of the span model, and give its folder."""
-    documents = parts.labelled[: plan.spans]
+    documents = [
+        replace(d, text=d.text[: MAX_CHARS // 2], title=d.title[: MAX_CHARS // 2]) for d in parts.labelled[: plan.spans]
+    ]
     if not any(Analysis(d).protocol.find(label) for d in documents for label in d.labels):
         return ranker.spans.folder
     write_table(

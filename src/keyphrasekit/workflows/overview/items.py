@@ -27,8 +27,12 @@ class Item(NamedTuple):
 def read_items(
     files: Sequence[str], documents: Sequence[str], source: str, fields: Mapping[str, str], max_chars: int
 ) -> list[Item]:
-    """`documents` supply titles and years, by id, for output that has only ids and phrases."""
-    known = {item.id: item for row in read_rows(documents, fields, False, max_chars) for item in [_item(row, [])]}
+    """`documents` supply titles, years and keywords, by id, for output that has only ids and phrases."""
+    known = {
+        item.id: item
+        for row in read_rows(documents, fields, True, max_chars)
+        for item in [_item(row, row.document.labels)]
+    }
     items = []
     for file in files:
         first = next((record for _, record in read_records(file, fields, max_chars)), None)
@@ -36,14 +40,16 @@ def read_items(
             for item, by in _without_columns(file, max_chars):
                 if documents and item.id not in known:
                     raise InputError(f"{file}: the id {item.id!r} is not in {documents[0]}")
-                items.append(known.get(item.id, item)._replace(phrases=item.phrases if source in ("all", by) else []))
+                theirs = known[item.id].phrases if documents and source != BY_US else []
+                own = item.phrases if source in ("all", by) else []
+                items.append(known.get(item.id, item)._replace(phrases=[*theirs, *own]))
             continue
         for row in read_rows([file], fields, True, max_chars):
             phrases = {BY_AUTHORS: row.document.labels, BY_US: our_phrases(row.record, row.place)}
             items.append(_item(row, [phrase for by, own in phrases.items() if source in ("all", by) for phrase in own]))
     if not any(item.phrases for item in items):
         raise InputError(
-            f"{files[0]} has no keyphrases{'' if source == 'all' else f' by {source}'}: run `keyphrasekit tag` on it first"
+            f"{files[0]} has no keyphrases{'' if source == 'all' else f' by {source}'}: run `tag` on it first"
         )
     return items
 

@@ -44,7 +44,8 @@ def overview_page(name: str, items: Sequence[Item], terms: Sequence[Term], top: 
         "Map": [
             element(
                 "p",
-                "Phrases lie close when they share documents, and colours mark groups of them. Select one to see its documents.",
+                "Phrases lie close when they share documents, and colours mark groups of them. "
+                "Select one to see its documents.",
             ),
             element("div", figures.network_map(connect(shown[:_MAPPED])), class_="scroll"),
         ],
@@ -57,7 +58,8 @@ def overview_page(name: str, items: Sequence[Item], terms: Sequence[Term], top: 
         element("style", Markup(_STYLE)),
         element(
             "p",
-            f"{len(items):,} documents{dated}. {sum(bool(item.phrases) for item in items):,} have keyphrases, {len(terms):,} different ones in all.",
+            f"{len(items):,} documents{dated}. {sum(bool(item.phrases) for item in items):,} have keyphrases, "
+            f"{len(terms):,} different ones in all.",
         ),
         element("nav", *(element("a", title, href=f"#{title[:3]}") for title in sections if sections[title])),
     ]

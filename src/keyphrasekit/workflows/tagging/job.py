@@ -20,8 +20,9 @@ from typing import Any
 from tqdm import tqdm
 
 from keyphrasekit.corpora.copies import Columns, Tagged, as_text
-from keyphrasekit.corpora.lines import Broken, visible_files
+from keyphrasekit.corpora.lines import Broken
 from keyphrasekit.corpora.readers import OnError, Row
+from keyphrasekit.corpora.records import year_of
 from keyphrasekit.corpora.table_writers import SHEET_ROWS, write_table
 from keyphrasekit.corpora.writers import printable
 from keyphrasekit.errors import InputError
@@ -36,7 +37,7 @@ _SAMPLE = [Keyphrase(keyphrase="x" * 60, score=0.5, present=False, spans=[])]  #
 
 @dataclass
 class Job:
-    """`rows` reads the input from its start, and only once unless `rereadable`. `identity` is what a resume must match."""
+    """`rows` reads the input from its start, only once unless `rereadable`. A resume must match `identity`."""
 
     rows: Callable[[OnError | None], Iterator[Row]]
     rereadable: bool
@@ -115,7 +116,7 @@ class Job:
         digest, rows, self._total = hashlib.sha256(), 0, 0
         for row in self.rows(self._skipped.append if self.skip_errors else None):
             rows, self._total = rows + 1, self._total + self._wanted(row)
-            digest.update(ascii((row.document.id, row.record)).encode())
+            digest.update(ascii((row.document.id, row.record, year_of(row.record, row.fields, row.place))).encode())
             if self.layout.is_table:
                 self._columns.add(
                     self.layout.records(Tagged(row, _SAMPLE if self._wanted(row) else None, self.fill_missing))
@@ -183,7 +184,7 @@ class Job:
                 write_table(error_report(self.output), rows)
         for broken in () if self.output else self._skipped:
             logger.warning("Skipped %s", printable(broken.problem))
-        counts = self._counts
+        counts, elapsed = self._counts, tqdm.format_interval(time.monotonic() - started)
         notes = {
             "were done before": counts["resumed"] * (self.shard.count == 1),
             "got no phrase": counts["empty"],
@@ -191,9 +192,7 @@ class Job:
             f"could not be read ({where})": len(self._skipped),
         }
         if self.output or self._skipped or counts["tagged"] + counts["kept"] != 1:
-            parts = [
-                f"Tagged {counts['tagged']:,} document{'s' * (counts['tagged'] != 1)} in {tqdm.format_interval(time.monotonic() - started)}"
-            ]
+            parts = [f"Tagged {counts['tagged']:,} document{'s' * (counts['tagged'] != 1)} in {elapsed}"]
             parts += [f"{count:,} {what}" for what, count in notes.items() if count]
             logger.info("%s.%s", "; ".join(parts), f" Wrote {self.output}." if self.output else "")
 
@@ -204,13 +203,10 @@ def error_report(output: Path) -> Path:
 
 
 def _model_digest(pipeline: Any) -> str:
-    """The model's files but for its card and report, and the back end, since int8 and float32 differ."""
-    digest, folder = hashlib.sha256(getattr(pipeline, "backend", "").encode()), pipeline.model.folder
-    for name in visible_files(folder):
-        if name.endswith((".json", ".safetensors")):
-            with (folder / name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+    """With the back end, since int8 and float32 differ."""
+    from keyphrasekit.hub.folders import folder_digest  # imports torch
+
+    return folder_digest(pipeline.model.folder) + str(getattr(pipeline, "backend", ""))
 
 
 class _Interrupts:

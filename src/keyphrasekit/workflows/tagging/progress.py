@@ -46,6 +46,11 @@ class Progress:
         self._receipt = cache_folder() / "finished" / hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:24]
         self.done = 0
 
+    def owns_output(self) -> bool:
+        """Whether a run of ours wrote the output, so that it is no input though it lies among them."""
+        size = json.loads(next(_lines(self._receipt), "{}")).get("size")
+        return self.folder.is_dir() or (self._output.is_file() and size == self._output.stat().st_size)
+
     def check(self, resume: bool, overwrite: bool) -> None:
         """Refuse to start where something would be lost."""
         if overwrite or (resume and (self._own.is_file() or self._receipt.is_file() or self._strays())):
@@ -120,8 +125,11 @@ class Progress:
             yield False
             return
         with lock:
-            same = all(json.loads(next(_lines(part), "null")) == identity for part in self._parts)
-            yield same and sum(1 for _ in self.results()) == total
+            begun = [json.loads(line) for part in self._parts for line in itertools.islice(_lines(part), 1)]
+            is_last = len(begun) == len(self._parts) and sum(1 for _ in self.results()) == total
+            for other in begun if is_last else ():
+                self._compare(other, identity)
+            yield is_last
 
     def finish(self, identity: dict[str, Any]) -> None:
         """The output is whole, so once it is on the disk, the results can go."""
