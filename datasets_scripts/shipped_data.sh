@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Build the data of training/recipes/cpu.yaml in runs/. Usage: datasets_scripts/shipped_data.sh CORPORA
+# Build the data of the shipped recipes in runs/. Usage: datasets_scripts/shipped_data.sh CORPORA
 set -euo pipefail
 
 python "$(dirname "$0")/shipped_corpus.py" "$1" runs/corpus

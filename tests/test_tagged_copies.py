@@ -178,6 +178,7 @@ def test_a_correction_survives_a_second_filling(tag, tmp_path):
 def test_a_copy_of_several_exports_reads_back_whole(tag, tmp_path, name):
     (folder := tmp_path / "exports").mkdir()
     names = ["scopus.csv", "savedrecs.txt", "a.ris", "a.nbib", "zotero.csv", "a.bib", "savedrecs.xls"]
-    first, *others = [save(folder / name, exports.files()[name]) for name in names]
+    files = exports.files() | {"a.bib": exports.files()["a.bib"].replace("filter, na", "filter; na")}
+    first, *others = [save(folder / name, files[name]) for name in names]
     copy = read_rows([tag(name, *others, source=first)], labelled=True)
     assert [(d.id, d.title, d.text, d.labels) for d, *_ in copy] == [d[:4] for d in exports.DOCUMENTS] * len(names)
