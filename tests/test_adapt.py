@@ -119,6 +119,7 @@ def test_without_labels_or_titles_it_says_so(run, tiny_ranked, tmp_path):
     assert "salient spans" in err
     assert "only TPG runs" in err
     assert "Nothing was measured" in out
+    assert json.loads((tmp_path / "model/ranker/ranker.json").read_text())["least_familiarity"] > 0
     assert set(json.loads((tmp_path / "model/ranker/bank.json").read_text())["phrases"]) <= set(NOUNS)
     assert pipeline("keyphrase-generation", model=tmp_path / "model")(animals(1, seed=5)[0], top_k=2)
 

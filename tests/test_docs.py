@@ -1,17 +1,19 @@
 import re
+import shlex
 
 import pytest
 import yaml
 
 from helpers import ROOT
+from keyphrasekit.cli.main import COMMANDS, main
 from keyphrasekit.generation.recipe import load_recipe
 from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.shipped
@@ -19,6 +21,16 @@ def blocks(page, language):
 def test_the_examples_run(page):
     for code in blocks(page, "python"):
         exec(compile(code, page.name, "exec"), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_have_flags_that_exist(page, monkeypatch):
+    for module in COMMANDS.values():
+        monkeypatch.setattr(module, "run", lambda args: None)
+    lines = (line for code in blocks(page, "sh") for line in code.replace("\\\n", " ").splitlines())
+    for line in lines:
+        for command in re.findall(r"(?:^ *|&& |\| |-m )keyphrasekit (.*)", line):
+            assert main(shlex.split(command, comments=True)) == 0, line
 
 
 def test_the_example_recipes_are_valid(tmp_path):

@@ -97,6 +97,12 @@ def test_mistakes_are_one_line(run, refused, written, tmp_path):
     assert run("summarize", SAMPLES / "tagged-v1.jsonl", "-o", tmp_path / "r.html")[0] == 0
 
 
+def test_a_version_1_copy_still_says_whose_phrases_are_whose(run, tmp_path):
+    flags = ["-o", tmp_path / "r.html", "--counts", tmp_path / "c.csv", "--source", "authors"]
+    assert run("summarize", SAMPLES / "tagged-copy-v1.csv", *flags)[0] == 0
+    assert counts(tmp_path / "c.csv")[1:] == [["e-mail", "1", "", "1", "0"]]
+
+
 @pytest.mark.browser
 def test_the_page_works_in_chromium_with_no_network(written, browser):
     page, asked = browser.new_context(offline=True).new_page(), []

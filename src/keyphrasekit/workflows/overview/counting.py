@@ -35,7 +35,7 @@ class Term:
 
 
 def count_terms(items: Sequence[Item]) -> list[Term]:
-    """The terms, with the commonest first. A document counts once for each."""
+    """The terms, with the commonest first. A document counts once for each. A subject heading loses its star."""
     key = lru_cache(maxsize=None)(_key)
     own = [_meanings(item) for item in items]
     meanings: defaultdict[str, set[str]] = defaultdict(set)
@@ -44,7 +44,7 @@ def count_terms(items: Sequence[Item]) -> list[Term]:
 
     terms: defaultdict[str, Term] = defaultdict(Term)
     for n, (item, found) in enumerate(zip(items, own, strict=True)):
-        for phrase in dict.fromkeys(" ".join(phrase.split()) for phrase in item.phrases):
+        for phrase in dict.fromkeys(" ".join(phrase.lstrip("*").split()) or phrase for phrase in item.phrases):
             name = key(phrase)
             if is_acronym(phrase) and letters(phrase) in found:
                 name = key(found[letters(phrase)])
@@ -58,9 +58,9 @@ def count_terms(items: Sequence[Item]) -> list[Term]:
 
 
 def _key(phrase: str) -> str:
-    """The product key, without spaces, a subject heading's star, or an acronym that is defined on the spot."""
+    """The product key, without spaces or an acronym that is defined on the spot."""
     bare = re.sub(r"\s*\([\w-]+\)$", "", phrase) if definitions(phrase) else phrase
-    return "".join(product_key(bare.strip("*"))) or phrase
+    return "".join(product_key(bare)) or phrase
 
 
 def _meanings(item: Item) -> dict[str, str]:

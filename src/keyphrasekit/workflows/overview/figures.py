@@ -27,6 +27,7 @@ def trend(counts: Mapping[int, int], totals: Mapping[int, int], periods: Sequenc
         bars.append(element("rect", tip, fill="#2a6fdb" if count else "#8886", **box))
     ends = [
         element("text", periods[0][0], x="0", y="64"),
+        element("text", f"up to {most:.0%}", x="100", y="64", **{"text-anchor": "middle"}),
         element("text", periods[-1][-1], x="200", y="64", **{"text-anchor": "end"}),
     ]
     return element("svg", *bars, *ends, viewBox="0 0 200 68", role="img")

@@ -92,9 +92,7 @@ def _trends(items: Sequence[Item], terms: Sequence[Term], years: Counter[int]) -
         most = max(
             sum(own[year] for year in period) / max(1, sum(years[year] for year in period)) for period in periods
         )
-        caption = element(
-            "figcaption", element("small", f"up to {most:.0%} "), element("a", term.label, href=f"#term-{n}")
-        )
+        caption = element("figcaption", element("a", term.label, href=f"#term-{n}"))
         drawn.append(element("figure", caption, figures.trend(own, years, periods, most or 1)))
     undated = len(items) - years.total()
     unit = "year" if step == 1 else f"{step}-year period"

@@ -38,7 +38,7 @@ class Progress:
     """One process's part of a run."""
 
     def __init__(self, output: Path, shard: Shard) -> None:
-        self._output, self._shard = output, shard
+        self._output = output
         self.folder = output.with_name(f".{output.name}.progress")
         self._parts = [self.folder / f"{n + 1}-of-{shard.count}" for n in range(shard.count)]
         self._own, self._synced = self._parts[shard.index], time.monotonic()
