@@ -10,11 +10,12 @@ import time
 
 import pytest
 
-from helpers import CORPUS, phrases, write_jsonl
+from helpers import CORPUS, phrases, two_domains, write_jsonl
 from keyphrasekit import adapt, pipeline, score
 from keyphrasekit.errors import InputError
 from keyphrasekit.extraction.corpus_record import CorpusRecord
 from keyphrasekit.generation.salient_spans import salient_spans
+from keyphrasekit.ranking.bank import Bank
 from keyphrasekit.text.document import Document
 from keyphrasekit.workflows.adaptation.collection import Collection, read_collection
 from keyphrasekit.workflows.adaptation.plan import Rates, make_plan
@@ -122,6 +123,14 @@ def test_without_labels_or_titles_it_says_so(run, tiny_ranked, tmp_path):
     assert json.loads((tmp_path / "model/ranker/ranker.json").read_text())["least_familiarity"] > 0
     assert set(json.loads((tmp_path / "model/ranker/bank.json").read_text())["phrases"]) <= set(NOUNS)
     assert pipeline("keyphrase-generation", model=tmp_path / "model")(animals(1, seed=5)[0], top_k=2)
+
+
+def test_a_collection_on_known_subjects_keeps_the_first_bank(tiny_ranked, tmp_path):
+    rows = [{"text": row["text"]} for row in two_domains(30, seed=11)]
+    adapt(write_jsonl(tmp_path / "docs.jsonl", rows), tmp_path / "model", model=tiny_ranked)
+    first, second = (Bank.load(folder / "ranker") for folder in (tiny_ranked, tmp_path / "model"))
+    assert set(first.families) <= set(second.families)
+    assert second.documents.shape[0] == first.documents.shape[0] + 30 - 5 - 3  # less examples and those set aside
 
 
 def test_salient_spans_set_a_document_apart():

@@ -13,6 +13,7 @@ from keyphrasekit import pipeline, score
 from keyphrasekit.errors import InputError
 from keyphrasekit.ranking.bank import Bank
 from keyphrasekit.ranking.bank_building import build_bank
+from keyphrasekit.ranking.bank_joining import join_banks
 from keyphrasekit.ranking.modeling import Ranker
 from keyphrasekit.ranking.network import fit_network
 from keyphrasekit.ranking.reading import Text
@@ -41,6 +42,21 @@ def test_the_bank_counts_and_spells_its_phrases(bank):
     assert counts["deep learning"] == [12, 12, 0]
     assert counts["XML"] == [1, 1, 36]
     assert "of" not in counts
+
+
+def test_joined_banks_answer_for_both(bank, tmp_path):
+    rows = [("Otters and neural networks.", ("neural networks", "otters")), ("Otters eat salmon.", ("diet",))] * 2
+    documents = [Document(text, keyphrases=tuple((p,) for p in own)) for text, own in rows]
+    join_banks(bank, build_bank(documents, lambda texts: np.ones((len(texts), 2), np.float32))).save(tmp_path)
+    joined = Bank.load(tmp_path)
+    counts = dict(zip(joined.phrases, joined.counts.tolist(), strict=True))
+    assert (counts["neural networks"], counts["deep learning"], counts["diet"]) == ([15, 0, 15], [12, 12, 0], [2, 2, 0])
+    assert joined.labels.sum(0).tolist() == joined.counts[:, 0].tolist()
+    size = len(CORPUS) + 1 + len(rows)
+    assert joined.idf[joined.terms.index("otter")] == pytest.approx(np.log((size + 1) / 4), abs=0.01)
+    assert joined.phrases[joined.look_up(terms("They eat salmon")).votes.argmax()] == "diet"
+    old = terms("Decision trees for spam detection")
+    assert joined.phrases[joined.look_up(old).votes.argmax()] == bank.phrases[bank.look_up(old).votes.argmax()]
 
 
 def test_the_bank_offers_the_labels_of_similar_documents(bank):

@@ -10,6 +10,8 @@ bank: [runs/corpus/bank.jsonl]
 ranker: [runs/corpus/ranker.jsonl]
 validation: [runs/corpus/validation.jsonl]
 beams: [8, 20, 8, 4]
+num_beams: 4
+max_new_tokens: 20
 
 card:
   license: apache-2.0

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 from keyphrasekit.errors import InputError, check_choice, first_line
 from keyphrasekit.hub.processes import on_cpu
@@ -88,3 +90,15 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For NumPy's small products between torch's. Its idle threads spin, which can halve torch's speed."""
+    with _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(internal_api="openblas").select(threading_layer="pthreads")

@@ -13,6 +13,7 @@ from keyphrasekit.ensemble.voting import Rule, Tally
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.extraction.context import DEPTH, Context
 from keyphrasekit.extraction.encoders import Encoder
+from keyphrasekit.hub.devices import one_blas_thread
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.inputs import read_inputs
 from keyphrasekit.pipelines.options import ExtractionOptions
@@ -131,6 +132,7 @@ class KeyphraseExtractionPipeline(KeyphrasePipeline):
     def _profile(self, doc: Context) -> Profile:
         return self._weigher.profile(doc.topics, self._panel.vector(doc))
 
+    @one_blas_thread()
     def _poll(self, doc: Context, strategy: str) -> _Poll:
         """Ask the learners that have any weight."""
         profile = self._profile(doc) if strategy in ("adaptive", "paper") else None

@@ -81,12 +81,11 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
     def _decoding(self, options: GenerationOptions) -> tuple[Search, int, bool]:
         """The search, the batch size, and whether the shortlist applies."""
         ranker, search = self._ranker_for(options), self._settings.search
-        widths = {
-            "fast": min(_FEW_BEAMS, search.num_beams),
-            "balanced": (ranker.settings if ranker else search).num_beams,
-        }
-        beams = options.num_beams or widths.get(options.preset) or max(search.num_beams, widths["balanced"])
-        return replace(search, num_beams=beams), options.batch_size, bool(ranker)
+        if ranker:
+            most = max(search.num_beams, ranker.settings.num_beams) if options.preset == "best" else None
+            return ranker.settings.search(search, options.num_beams or most), options.batch_size, True
+        beams = min(_FEW_BEAMS, search.num_beams) if options.preset == "fast" else search.num_beams
+        return replace(search, num_beams=options.num_beams or beams), options.batch_size, False
 
     def _select(self, prepared: Prepared, readings: list[list[Reading]], options: GenerationOptions) -> list[Keyphrase]:
         if ranker := self._ranker_for(options):

@@ -16,7 +16,9 @@ from keyphrasekit.extraction.modeling import HeadSettings
 from keyphrasekit.features.embeddings import MeanEmbedder
 from keyphrasekit.generation.tuning import score_ranked
 from keyphrasekit.hub.folders import copy_files
+from keyphrasekit.ranking.bank import Bank
 from keyphrasekit.ranking.bank_building import build_bank
+from keyphrasekit.ranking.bank_joining import join_banks
 from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.journal import Journal
 from keyphrasekit.ranking.modeling import Dossier, Ranker, ranked
@@ -31,9 +33,14 @@ _FARTHEST = 0.05  # the share of a bank's own kind of documents for which it is 
 
 
 def assemble(
-    folder: Path, spans: Path, embedder: MeanEmbedder, name: dict[str, str | None], documents: Sequence[Document]
+    folder: Path,
+    spans: Path,
+    embedder: MeanEmbedder,
+    name: dict[str, str | None],
+    documents: Sequence[Document],
+    earlier: Bank | None = None,
 ) -> None:
-    """Write all that a ranker needs before its fit. The folder appears whole or not at all."""
+    """Write all that a ranker needs before its fit, whole or not at all. Its bank takes in the `earlier` one."""
     partial = folder.with_name(f"{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     HeadSettings.read(spans)
@@ -41,7 +48,7 @@ def assemble(
     bank = build_bank(documents, embedder)
     if not bank.phrases:
         raise InputError(f"the bank's {len(documents):,} documents have no keyphrase to put in it")
-    bank.save(partial)
+    (join_banks(earlier, bank) if earlier else bank).save(partial)
     if not name["revision"]:
         embedder.save(partial / "embedder")
     RankerConfig(name, features=[]).write(partial)
@@ -52,9 +59,7 @@ def examine_all(
     ranker: Ranker, journal: Journal, documents: Sequence[Document], label: str, num_beams: int | None = None
 ) -> list[Dossier]:
     """Each document's candidates and evidence."""
-    return list(
-        itertools.starmap(ranker.examine, journal.read(documents, num_beams or ranker.settings.num_beams, label))
-    )
+    return list(itertools.starmap(ranker.examine, journal.read(documents, ranker.settings, num_beams, label)))
 
 
 def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from tqdm.auto import tqdm
 
 from keyphrasekit.generation.backends import load_backend
 from keyphrasekit.generation.beams import Beam, Reading
+from keyphrasekit.generation.configuration import Search
 from keyphrasekit.generation.decoding import Prepared, prepare, read_windows
 from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.text.document import Document
 
 _AHEAD = 16
@@ -26,15 +27,15 @@ class Journal:
         self._path, self._generator, self._phrases = path, generator, phrases
 
     def read(
-        self, documents: Sequence[Document], num_beams: int, label: str
+        self, documents: Sequence[Document], settings: RankerConfig, num_beams: int | None, label: str
     ) -> Iterator[tuple[Prepared, list[list[Reading]]]]:
         """What `decode` gives, from the file where it can."""
         generator, known = self._generator, self._known()
-        names = [entry_name(document, num_beams) for document in documents]
+        search = settings.search(generator.settings.search, num_beams)
+        names = [_entry_name(document, search) for document in documents]
         missing = {name: document for name, document in zip(names, documents, strict=True) if name not in known}
         sources = {name: prepare(generator, document).sources for name, document in missing.items()}
         if sources:
-            search = replace(generator.settings.search, num_beams=num_beams)
             windows = (source for own in sources.values() for source in own)
             beams = load_backend(generator, "auto", self._phrases).decode(windows, search, _AHEAD, shortlist=True)
         for name, document in zip(names, tqdm(documents, label, unit="doc", disable=None), strict=True):
@@ -57,6 +58,6 @@ class Journal:
         return known
 
 
-def entry_name(document: Document, num_beams: int) -> str:
+def _entry_name(document: Document, search: Search) -> str:
     """What a document's beams are kept under."""
-    return hashlib.sha256(ascii((document.title, document.text, num_beams)).encode()).hexdigest()[:20]
+    return hashlib.sha256(ascii((document.title, document.text, search)).encode()).hexdigest()[:20]

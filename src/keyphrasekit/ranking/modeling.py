@@ -19,6 +19,7 @@ from keyphrasekit.features.embeddings import MeanEmbedder
 from keyphrasekit.generation.beams import Reading
 from keyphrasekit.generation.decoding import Prepared
 from keyphrasekit.generation.modeling import KeyphraseGenerator
+from keyphrasekit.hub.devices import one_blas_thread
 from keyphrasekit.hub.files import fetch
 from keyphrasekit.ranking.bank import Bank, Floats
 from keyphrasekit.ranking.configuration import FOLDER, RankerConfig
@@ -104,10 +105,12 @@ class Ranker:
         settings.write(self.folder)
         save_file({k: weight.astype(np.float16) for k, weight in network.weights.items()}, self.folder / _NETWORK_FILE)
 
+    @one_blas_thread()
     def rank(self, prepared: Prepared, windows: Sequence[Sequence[Reading]], exact: bool = False) -> list[Keyphrase]:
         """A document's candidates, best first."""
         return ranked(self.examine(prepared, windows, exact), self.network, self.settings.least_familiarity)
 
+    @one_blas_thread()
     def examine(self, prepared: Prepared, windows: Sequence[Sequence[Reading]], exact: bool = False) -> Dossier:
         """Gather the candidates and the evidence. With `exact`, the encoders do not run in int8."""
         if not prepared.sources:

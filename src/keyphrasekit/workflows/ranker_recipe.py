@@ -48,6 +48,8 @@ class RankerRecipe(Run):
     ranker: Files
     validation: Files
     beams: Annotated[list[PositiveInt], Field(min_length=1)] = [8, 20, 8, 4]
+    num_beams: PositiveInt = 4
+    max_new_tokens: PositiveInt | None = None
     seed: int = 1
 
 
@@ -72,7 +74,7 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
         fitting.assemble(work / FOLDER, spans.folder, embedder, name, bank)
 
     ranker = Ranker(work / FOLDER, generator.device)
-    ranker.settings = replace(ranker.settings, num_beams=recipe.beams[0])
+    ranker.settings = replace(ranker.settings, num_beams=recipe.num_beams, max_new_tokens=recipe.max_new_tokens)
     journal = Journal(work / "beams.jsonl", generator, ranker.bank.phrases)
     # With several widths the network learns to allow for the width, so `num_beams` can change in use.
     shares = [(unseen[n :: len(recipe.beams)], width) for n, width in enumerate(recipe.beams)]
@@ -131,7 +133,7 @@ def _card(
         "## Terms",
         cards.escape(recipe.card.terms),
         "## Scores",
-        f"On {sizes[2]:,} validation documents, with {settings.num_beams} beams. The cuts ({settings.cut} for present "
+        f"On {sizes[2]:,} validation documents, with default options. The cuts ({settings.cut} for present "
         f"phrases, {settings.absent_cut} for absent ones) were tuned on the same documents, so F1@M is a little high.",
         cards.table(
             [key.replace("_f1", " F1").title() for key in _SHOWN], [[f"{100 * scores[k]:.1f}" for k in _SHOWN]]

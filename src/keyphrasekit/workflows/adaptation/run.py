@@ -7,10 +7,11 @@ import logging
 import math
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -30,7 +31,7 @@ from keyphrasekit.ranking.journal import Journal
 from keyphrasekit.ranking.modeling import Ranker
 from keyphrasekit.ranking.reading import Text
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.document import MAX_CHARS
+from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.workflows.adaptation import report, stages
 from keyphrasekit.workflows.adaptation.collection import Parts, read_collection
 from keyphrasekit.workflows.adaptation.plan import Plan, Rates, make_plan
@@ -38,6 +39,8 @@ from keyphrasekit.workflows.adaptation.timing import measure
 from keyphrasekit.workflows.arguments import strings
 
 logger = logging.getLogger(__name__)
+_SAMPLE = 200  # documents that show how familiar a collection is
+_NEAR = 0.25  # the share of them that the first bank must know, to be kept
 
 
 def adapt(documents: Any, output: str | Path, *, device: Any = None, **options: Any) -> dict[str, Any]:
@@ -128,11 +131,13 @@ def _train(
     if not folder.is_dir():
         spans = stages.train_spans(first, parts, plan, rates, seed, work)
         documents = parts.labelled[: plan.bank] or stages.mined_labels(parts.unlabelled[len(aside) :][: plan.bank])
-        logger.info("Building the phrase bank")
-        fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents)
+        familiar = [value >= first.settings.least_familiarity for value in _familiarities(first, documents[:_SAMPLE])]
+        earlier = first.bank if fmean(familiar) >= _NEAR else None
+        logger.info("Adding to the phrase bank" if earlier else "Building a new phrase bank, for other subjects")
+        fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents, earlier)
     ranker = Ranker(folder, adapted.to(generator.device).device)
     ranker.remember(parts.labelled + parts.ranker, first.seen)
-    least = fitting.least_familiarity([ranker.bank.familiarity(Text(Analysis(d)).terms) for d in aside] or [0])
+    least = fitting.least_familiarity(_familiarities(ranker, aside) or [0])
     ranker.update(replace(first.settings, least_familiarity=least), first.network)
     if parts.ranker:
         logger.info("Fitting the ranker")
@@ -140,6 +145,10 @@ def _train(
         dossiers = fitting.examine_all(ranker, journal, parts.ranker, "Ranker")
         fitting.tune(ranker, fitting.learn(dossiers, parts.ranker, seed, first.network), dossiers, parts.ranker)
     return adapted, ranker
+
+
+def _familiarities(ranker: Ranker, documents: Sequence[Document]) -> list[float]:
+    return [ranker.bank.familiarity(Text(Analysis(document)).terms) for document in documents]
 
 
 def _saved_plan(work: Path, identity: dict[str, Any]) -> tuple[Plan, Rates] | None:

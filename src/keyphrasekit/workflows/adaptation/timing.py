@@ -46,7 +46,7 @@ def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collectio
     mining = rate(lambda batch: stages.pseudo_rows(batch, ranker.embedder, settings.form))
     banking = rate(lambda batch: build_bank(stages.mined_labels(batch), ranker.embedder))
     backend = load_backend(generator, "auto", ranker.bank.phrases)
-    search = replace(generator.settings.search, num_beams=ranker.settings.num_beams)
+    search = ranker.settings.search(generator.settings.search)
     tagging = rate(lambda batch: [ranker.rank(*one) for one in decode(generator, backend, batch, search, BATCH, True)])
 
     start = time.perf_counter()
