@@ -42,7 +42,19 @@ class _Trainer(Seq2SeqTrainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> EpochSampler:
         lengths = [len(ids) for ids in self.train_dataset["input_ids"]]
         total = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
-        return EpochSampler(lengths, total, self.args.seed)
+        sampler = EpochSampler(lengths, total, self.args.seed)
+        self.add_callback(_TellEpoch(sampler))
+        return sampler
+
+
+class _TellEpoch(TrainerCallback):
+    """When several processes resume within an epoch, the sampler lies too deep in wrappers for the trainer's call."""
+
+    def __init__(self, sampler: EpochSampler) -> None:
+        self._sampler = sampler
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        self._sampler.set_epoch(int(state.epoch or 0))
 
 
 def _token_loss(outputs: Any, labels: Any, num_items_in_batch: Any = None) -> Any:
