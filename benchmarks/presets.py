@@ -81,6 +81,8 @@ def multiplication(documents: list) -> None:
     import torch
     from torch.profiler import profile
 
+    from keyphrasekit.features.int8 import is_faster
+
     torch.set_num_threads(1)
 
     def peak(product, dtype) -> float:
@@ -91,11 +93,20 @@ def multiplication(documents: list) -> None:
             best = max(best, 2 * 2048**3 / (time.perf_counter() - start))
         return best
 
-    peaks, rows = {"aten::addmm": peak(torch.mm, torch.float32), "aten::_int_mm": peak(torch._int_mm, torch.int8)}, []
+    def onednn(a, b):
+        """Without AVX-512 VNNI, `_int_mm` is a plain loop, and no measure of the processor."""
+        unscaled = torch.ones(len(b)), torch.zeros(len(b), dtype=torch.long)
+        weight = torch.ops.onednn.qlinear_prepack(b, None)
+        torch.ops.onednn.qlinear_pointwise(
+            a.byte(), 1.0, 0, weight, *unscaled, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+
+    quick, int8 = ("aten::_int_mm", torch._int_mm) if is_faster("cpu") else ("aten::addmm", onednn)
+    peaks, rows = {"aten::addmm": peak(torch.mm, torch.float32), "aten::_int_mm": peak(int8, torch.int8)}, []
     for name, operator in (
         ("extraction, best", "aten::addmm"),
-        ("extraction, balanced", "aten::_int_mm"),
-        ("generation, fast", "aten::_int_mm"),
+        ("extraction, balanced", quick),
+        ("generation, fast", quick),
     ):
         run = method(name)
         run(documents[:10])
