@@ -37,7 +37,7 @@ class WindowMaker:
         self._backend.no_padding()
         self._first, self._last = tokenizer.cls_token_id, tokenizer.sep_token_id
         self._unknown = tokenizer.unk_token_id
-        self._pieces = lru_cache(maxsize=100_000)(self._tokenize)
+        self._pieces = lru_cache(maxsize=25_000)(self._tokenize)
 
     def __call__(self, analysis: Analysis, words: Sequence[Word], ngrams: Candidates) -> list[Window]:
         """Windows that cover every word once, in order."""

@@ -34,7 +34,7 @@ def read_words(analysis: Analysis) -> list[Word]:
     ]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=25_000)
 def _describe(text: str, kind: str) -> tuple[Key, Key, bool, bool]:
     key = tuple(word_key(part.text) for part in token_parts(Token(text, 0, len(text), kind)))
     is_word = kind == "word"

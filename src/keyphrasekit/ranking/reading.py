@@ -15,7 +15,7 @@ from keyphrasekit.text.protocol import stem
 _TITLE_WEIGHT = 2
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=25_000)
 def family(key: Key) -> Key:
     """What a product key shares with its near-repeats: cluster and clustering, but not HTTP and HTTPS."""
     return tuple(stem(word) if word.isalpha() and not word.endswith("s") else word for word in key)

@@ -43,7 +43,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("\u00ad", "")
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=25_000)
 def word_key(word: str) -> str:
     """The product key of a word without hyphens. Case matters only to tell `CNNs` from `HTTPS`."""
     folded = fold(word)

@@ -124,7 +124,7 @@ class ProductIndex(_Index):
         return units, Runs([unit.key for unit in units])
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=25_000)
 def _content_pieces(text: str) -> list[str]:
     plain = regex.sub(r"\p{M}|'s\b", "", unicodedata.normalize("NFD", fold(text)))
     return [piece for piece in regex.findall(r"[\p{L}\p{N}]+", plain) if not is_function_word(piece)]
