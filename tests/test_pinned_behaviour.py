@@ -1,0 +1,47 @@
+"""What the shipped models gave when they were released. A change that moves these figures must mean to."""
+
+import itertools
+import json
+
+import pytest
+
+from helpers import SAMPLES
+from keyphrasekit import score
+from keyphrasekit.generation.beams import Beam
+from keyphrasekit.generation.decoding import prepare, read_windows
+from keyphrasekit.text.document import Document
+
+pytestmark = pytest.mark.shipped
+
+
+def test_every_ranker_feature_keeps_its_value(shipped):
+    pinned = json.loads((SAMPLES / "ranker-features-v1.json").read_text())
+    prepared = prepare(shipped.model, Document(pinned["text"], pinned["title"]))
+    beams = read_windows(shipped.model, prepared, [[Beam(*beam) for beam in pinned["beams"]]])
+    features = shipped._ranker.examine(prepared, beams, exact=True)
+    rows = {candidate.phrase.text: row for candidate, row in zip(features.candidates, features.rows, strict=True)}
+    assert sorted(rows) == pinned["candidates"]
+    for phrase, expected in pinned["features"].items():
+        assert rows[phrase] == pytest.approx(expected, abs=2e-3), phrase
+    assert {name for row in pinned["features"].values() for name in row} == set(shipped._ranker.settings.features)
+
+
+@pytest.mark.parametrize(
+    ("name", "preset", "present", "absent"),
+    [
+        ("shipped", "balanced", 0.382, 0.061),
+        ("shipped", "fast", 0.382, 0.061),
+        ("extractor", "balanced", 0.351, 0.0),
+        ("extractor", "fast", 0.296, 0.0),
+    ],
+)
+def test_quality_holds_on_a_fixed_sample(request, shared, name, preset, present, absent):
+    """One hit more or less among 80 documents moves F1@5 by about 0.003, and int8 rounding differs by processor."""
+    documents = []
+    for corpus in ("acm", "fields"):
+        with (shared / "data" / corpus / "validation.jsonl").open(encoding="utf-8") as lines:
+            documents += map(json.loads, itertools.islice(lines, 40))
+    found = request.getfixturevalue(name)(documents, preset=preset, min_score=0)
+    scores = score(found, [document["keyphrases"] for document in documents], documents, k=[5])
+    assert scores["present_f1@5"] > present - 0.012
+    assert scores["absent_f1@5"] > absent - 0.012
