@@ -16,11 +16,11 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from keyphrasekit import adapt, pipeline
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.table_writers import write_table
-from keyphrasekit.generation.tuning import as_cases
-from keyphrasekit.hub.cards import table
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.corpora.writers.tables import write_table
+from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import compare
+from keyphrasekit.training.generator.tuning import as_cases
 
 
 def main() -> None:

@@ -17,18 +17,18 @@ from pathlib import Path
 
 import numpy as np
 
-from keyphrasekit.ensemble.diagnosers import DIAGNOSERS
-from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation
-from keyphrasekit.ensemble.fitting import Fit
-from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
+from keyphrasekit.ensemble.model import KeyphraseEnsemble
 from keyphrasekit.ensemble.panel import Panel
 from keyphrasekit.errors import InputError
-from keyphrasekit.hub.cards import table
-from keyphrasekit.hub.files import bundled
-from keyphrasekit.hub.recipes import check_recipe, read_recipe
-from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe, trained_panel
-from keyphrasekit.workflows.fit_ensemble import Plan, fit_splits
-from keyphrasekit.workflows.splits import split_files
+from keyphrasekit.pages.cards import table
+from keyphrasekit.store.files import bundled
+from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
+from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
+from keyphrasekit.training.ensemble.fitting import Fit
+from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, trained_panel
+from keyphrasekit.training.ensemble.run import Plan, fit_splits
+from keyphrasekit.training.ensemble.splits import split_files
+from keyphrasekit.training.recipes import check_recipe, read_recipe
 
 Run = tuple[Fit, Evaluation]
 

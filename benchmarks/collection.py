@@ -21,8 +21,8 @@ import time
 import zipfile
 from pathlib import Path
 
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.table_writers import write_table
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.corpora.writers.tables import write_table
 
 split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
 TAG = [sys.executable, "-m", "keyphrasekit", "tag", *sys.argv[split + 1 :]]

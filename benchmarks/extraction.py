@@ -16,8 +16,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from keyphrasekit import pipeline, score
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.hub.cards import table
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.pages.cards import table
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
@@ -32,7 +32,7 @@ def whole(document: Document) -> str:
 @cache
 def noun_phrases(text: str) -> list[str]:
     """Our graph learners' candidates, in lower case."""
-    from keyphrasekit.extraction.context import Context
+    from keyphrasekit.sources.learners.context import Context
 
     doc = Context(Analysis(Document(text)), {}, None)
     return [" ".join(word.text for word in doc.words[slice(*found[0])]).lower() for found in doc.nouns.values()]
@@ -94,10 +94,10 @@ def read(path: Path, limit: int | None = None) -> list[Document]:
 
 def quality(data: Path, tuning_size: int) -> None:
     """The peers, and then the ensemble's strategies and its best learner, with the sets weighing the same."""
-    from keyphrasekit.ensemble.ballots import gather
     from keyphrasekit.ensemble.diagnosis import STRATEGIES
-    from keyphrasekit.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
-    from keyphrasekit.workflows.ensemble_report import verdicts
+    from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+    from keyphrasekit.training.ensemble.learner_outputs import gather
+    from keyphrasekit.training.ensemble.report import verdicts
 
     tests, rows = {name: read(data / name / "test.jsonl") for name in SETS}, []
     for peer, settings in PEERS.items():

@@ -16,9 +16,9 @@ import warnings
 from pathlib import Path
 
 from keyphrasekit.corpora.copies import Columns, Tagged
-from keyphrasekit.corpora.readers import read_rows
-from keyphrasekit.workflows.overview.acronyms import definitions
-from keyphrasekit.workflows.tagging.outputs import Layout
+from keyphrasekit.corpora.documents import read_rows
+from keyphrasekit.jobs.overview.acronyms import definitions
+from keyphrasekit.jobs.tagging.outputs import Layout
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import exports

@@ -19,7 +19,7 @@ from pathlib import Path
 import extraction as peers
 
 from keyphrasekit import pipeline, score
-from keyphrasekit.hub.cards import table
+from keyphrasekit.pages.cards import table
 
 GENERATE = "generate, 20 beams"
 PRESETS = ("best", "balanced", "fast")
@@ -81,7 +81,7 @@ def multiplication(documents: list) -> None:
     import torch
     from torch.profiler import profile
 
-    from keyphrasekit.features.int8 import is_faster
+    from keyphrasekit.runtime.int8 import is_faster
 
     torch.set_num_threads(1)
 

@@ -12,10 +12,10 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.generation.modeling import KeyphraseGenerator
-from keyphrasekit.generation.tuning import decode_all, score_rankings
-from keyphrasekit.hub.files import bundled
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.store.files import bundled
+from keyphrasekit.training.generator.tuning import decode_all, score_rankings
 
 COLUMNS = [(ranking, kind) for ranking in ("paper", "beams") for kind in ("present", "absent")]
 

@@ -13,15 +13,15 @@ import itertools
 from pathlib import Path
 from statistics import fmean
 
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.generation.conversion import weights_digest
-from keyphrasekit.generation.modeling import KeyphraseGenerator
-from keyphrasekit.hub.cards import table
-from keyphrasekit.hub.files import bundled
-from keyphrasekit.ranking import fitting
-from keyphrasekit.ranking.journal import Journal
-from keyphrasekit.ranking.modeling import Ranker, ranked
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.pages.cards import table
+from keyphrasekit.ranking.model import Ranker, ranked
 from keyphrasekit.ranking.pool import SOURCES
+from keyphrasekit.runtime.conversion import weights_digest
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.store.files import bundled
+from keyphrasekit.training.ranker import fitting
+from keyphrasekit.training.ranker.journal import Journal
 
 KEYS = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
 WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe

@@ -18,8 +18,8 @@ import numpy as np
 from tqdm import tqdm
 
 from keyphrasekit import pipeline
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.hub.cards import table
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import estimate
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import stem

@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 from keyphrasekit import pipeline, score
-from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.text.document import Document
 
 GB_PER_UNIT = (1 if sys.platform == "darwin" else 1024) / 1e9  # of ru_maxrss

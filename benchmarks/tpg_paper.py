@@ -23,13 +23,13 @@ import yaml
 
 from keyphrasekit import pipeline
 from keyphrasekit.cli.main import main as keyphrasekit
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.table_writers import write_table
-from keyphrasekit.generation.tuning import as_cases
-from keyphrasekit.hub.cards import table
-from keyphrasekit.hub.checkpoints import write_json
-from keyphrasekit.hub.recipes import read_recipe
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.corpora.writers.tables import write_table
+from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import interval, resampled
+from keyphrasekit.store.checkpoints import write_json
+from keyphrasekit.training.generator.tuning import as_cases
+from keyphrasekit.training.recipes import read_recipe
 
 RECIPES = Path(__file__).parents[1] / "training/recipes"
 EXPERIMENTS = yaml.safe_load((RECIPES / "experiments.yaml").read_bytes())

@@ -15,7 +15,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.generation.labels import labelled_example
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import protocol_key

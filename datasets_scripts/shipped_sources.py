@@ -17,8 +17,8 @@ from pathlib import Path
 
 from shipped_corpus import shuffled
 
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.lines import read_lines
-from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 

@@ -16,6 +16,6 @@ if __name__ == "__main__":
                 archive.extractall(site)
         sys.path.insert(0, site)
 
-        from keyphrasekit.demo.app import launch
+        from keyphrasekit.serving.demo.app import launch
 
         launch()

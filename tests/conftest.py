@@ -222,7 +222,7 @@ def extractor():
 @pytest.fixture(scope="session")
 def embedder(extractor):
     """With this, the cache holds all that the demo needs of MiniLM."""
-    from keyphrasekit.hub.files import fetch
+    from keyphrasekit.store.files import fetch
 
     return fetch("sentence-transformers/all-MiniLM-L6-v2")
 

@@ -13,13 +13,13 @@ import pytest
 from helpers import CORPUS, phrases, two_domains, write_jsonl
 from keyphrasekit import adapt, pipeline, score
 from keyphrasekit.errors import InputError
-from keyphrasekit.extraction.corpus_record import CorpusRecord
 from keyphrasekit.generation.salient_spans import salient_spans
-from keyphrasekit.ranking.bank import Bank
+from keyphrasekit.sources.bank import Bank
+from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.text.document import Document
-from keyphrasekit.workflows.adaptation.collection import Collection, read_collection
-from keyphrasekit.workflows.adaptation.plan import Rates, make_plan
-from keyphrasekit.workflows.adaptation.report import judge
+from keyphrasekit.training.adapt.collection import Collection, read_collection
+from keyphrasekit.training.adapt.plan import Rates, make_plan
+from keyphrasekit.training.adapt.report import judge
 
 NOUNS = "otter badger heron salmon beaver falcon lizard spider walrus donkey rabbit turtle weasel parrot".split()
 

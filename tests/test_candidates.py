@@ -3,10 +3,10 @@
 import pytest
 
 from helpers import mentions, phrases
-from keyphrasekit.generation.beams import Beam, evidence_ranking, paper_ranking, read_beam
-from keyphrasekit.generation.configuration import Evidence
-from keyphrasekit.generation.grounding import Grounder
-from keyphrasekit.selection.select import Selection, read_selection
+from keyphrasekit.ranking.selection import Selection, read_selection
+from keyphrasekit.sources.beams.configuration import Evidence
+from keyphrasekit.sources.beams.grounding import Grounder
+from keyphrasekit.sources.beams.phrases import Beam, evidence_ranking, paper_ranking, read_beam
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import Lexicon

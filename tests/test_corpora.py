@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import write_jsonl
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.predictions import read_predictions
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.writers import text_block
+from keyphrasekit.corpora.writers.terminal import text_block
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 

@@ -109,8 +109,8 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path, corpus, refused):
 
 
 def test_a_stored_data_set_of_format_1_still_opens():
-    from keyphrasekit.generation.recipe import Stage
-    from keyphrasekit.generation.training_data import load_stage_data
+    from keyphrasekit.training.generator.data import load_stage_data
+    from keyphrasekit.training.generator.recipe import Stage
 
     for config in ("tpg", "lrft"):
         stage = Stage(dataset=str(SAMPLES / "dataset-v1"), config=config, learning_rate=1)

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from helpers import ABSTRACT, ROOT, free_port, phrases, serving, two_domains, write_jsonl
-from keyphrasekit.hub.files import BUNDLED
+from keyphrasekit.store.files import BUNDLED
 
 pytestmark = [pytest.mark.hub, pytest.mark.shipped]
 MARKUP = "<script>window.ran = 1</script> <img src=x onerror='window.ran = 1'> ${window.ran = 1} {{value}} @children"

@@ -6,8 +6,8 @@ import yaml
 
 from helpers import ROOT
 from keyphrasekit.cli.main import COMMANDS, main
-from keyphrasekit.generation.recipe import load_recipe
-from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe
+from keyphrasekit.training.ensemble.recipe import EnsembleRecipe
+from keyphrasekit.training.generator.recipe import load_recipe
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 

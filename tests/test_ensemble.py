@@ -6,13 +6,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keyphrasekit.ensemble.diagnosers import DIAGNOSERS, fit_diagnoser
 from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis
-from keyphrasekit.ensemble.tuning import Trial, tune_rule
 from keyphrasekit.ensemble.voting import Rule, Tally
 from keyphrasekit.ensemble.weighing import Weigher
 from keyphrasekit.scoring.intervals import estimate
 from keyphrasekit.text.document import Document
+from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS, fit_diagnoser
+from keyphrasekit.training.ensemble.tuning import Trial, tune_rule
 
 
 @pytest.fixture(scope="module")

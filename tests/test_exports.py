@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import exports
 from exports import DOCUMENTS, pdf, save
 from keyphrasekit.corpora import lines
-from keyphrasekit.corpora.json_files import json_values
-from keyphrasekit.corpora.readers import read_documents, read_rows
+from keyphrasekit.corpora.documents import read_documents, read_rows
+from keyphrasekit.corpora.readers.json_files import json_values
 from keyphrasekit.corpora.records import year_of
 from keyphrasekit.errors import InputError
 
@@ -117,7 +117,7 @@ values = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.li
 def test_an_array_is_the_same_in_pieces_of_any_size(items, size, indent):
     text = json.dumps(items, indent=indent or None)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("keyphrasekit.corpora.json_files.PIECE", size)
+        patch.setattr("keyphrasekit.corpora.readers.json_files.PIECE", size)
         pieces = (text[n : n + size] for n in range(0, len(text), size))
         assert [value for _, value in json_values(pieces, "a", 10**6)] == items
 
@@ -175,7 +175,7 @@ def test_a_hub_data_set_is_read_by_its_name(loopback):
     one = {"README.md": b"", "data/train-00000-of-00002.parquet": shard, "data/train-00001-of-00002.parquet": shard}
     loopback.repos["dataset", "me/one"] = Repo(False, None, one)
     loopback.repos["dataset", "me/two"] = Repo(False, None, one | {"data/test-00000-of-00001.parquet": shard})
-    code = "from keyphrasekit.corpora.readers import read_documents as read\nresult = [d.id for d in read(['hf://datasets/me/one'])]"
+    code = "from keyphrasekit.corpora.documents import read_documents as read\nresult = [d.id for d in read(['hf://datasets/me/one'])]"
     assert loopback.result(code) == ["007", "1e5"] * 2
     assert "hf://datasets/me/two/data/train*.parquet" in loopback.command("tag", "hf://datasets/me/two").stderr
 

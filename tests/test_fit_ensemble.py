@@ -9,7 +9,7 @@ import pytest
 
 from helpers import phrases, two_domains, write_jsonl
 from keyphrasekit import fit_ensemble, pipeline
-from keyphrasekit.extraction.modeling import HeadedEncoder
+from keyphrasekit.training.encoder.modeling import HeadedEncoder
 
 TASK = "keyphrase-extraction"
 ROWS = two_domains(120, seed=2)
@@ -98,10 +98,10 @@ def test_a_function_is_cached_until_it_changes_and_runs_only_for_who_chose_it(
 
 
 def test_a_function_without_a_file_is_never_taken_from_the_cache(tiny_extractor, monkeypatch):
-    from keyphrasekit.ensemble.ballots import gather
     from keyphrasekit.ensemble.outside import open_learner
     from keyphrasekit.ensemble.panel import Panel
     from keyphrasekit.text.document import Document
+    from keyphrasekit.training.ensemble.learner_outputs import gather
 
     monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
     for word in ("moon", "star"):

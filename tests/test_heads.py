@@ -8,13 +8,13 @@ import pytest
 import torch
 
 from helpers import ROOT, phrases, two_domains, write_jsonl
-from keyphrasekit.extraction import training
-from keyphrasekit.extraction.heads import HEADS
-from keyphrasekit.extraction.modeling import HeadedEncoder, HeadSettings
-from keyphrasekit.extraction.recipe import HeadTraining
-from keyphrasekit.hub.recipes import check_recipe, read_recipe
 from keyphrasekit.text.document import Document
-from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe
+from keyphrasekit.training.encoder import trainer as training
+from keyphrasekit.training.encoder.heads import HEADS
+from keyphrasekit.training.encoder.modeling import HeadedEncoder, HeadSettings
+from keyphrasekit.training.encoder.recipe import HeadTraining
+from keyphrasekit.training.ensemble.recipe import EnsembleRecipe
+from keyphrasekit.training.recipes import check_recipe, read_recipe
 
 
 @pytest.fixture

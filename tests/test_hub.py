@@ -45,7 +45,7 @@ result = [p('keyphrase-' + t, model='me/' + t)({DOCUMENTS})
 @pytest.mark.shipped
 def test_the_shipped_parts_go_up_in_public_and_come_back_the_same(loopback, shipped, extractor):
     from keyphrasekit.corpora.lines import visible_files
-    from keyphrasekit.hub.files import fetch
+    from keyphrasekit.store.files import fetch
 
     for model in (shipped.model, extractor.model):
         for base in model.settings.base_models.values():
@@ -89,7 +89,7 @@ def test_the_metric_loads_where_the_package_cannot_be_imported(loopback, name):
 
 
 def test_hub_paths_are_converted_with_their_labels(loopback, tmp_path):
-    from keyphrasekit.corpora.readers import read_documents
+    from keyphrasekit.corpora.documents import read_documents
 
     files = {"data/test_src.txt": b"graph cuts <eos> we cut graphs .\n", "data/test_trg.txt": b"graph;<peos>;flow\n"}
     loopback.repos["dataset", "them/raw"] = Repo(False, None, files)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.hub.files import fetch
+from keyphrasekit.store.files import fetch
 
 OLD, NEW = "a" * 40, "b" * 40
 

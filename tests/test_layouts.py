@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import CORPUS, ROOT, write_jsonl
-from keyphrasekit.corpora.formats import read_records
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.corpora.table_writers import write_table
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.corpora.readers.formats import read_records
+from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.errors import InputError
 
 TITLE, TEXT, LABELS = "graph cuts", "we cut ( large ) trees .", ["graph cut", "flow", "large"]

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from helpers import ABSTRACT, mentions, two_domains
 from keyphrasekit import score
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.extraction.context import Context
-from keyphrasekit.extraction.graphs import Graph, pagerank
-from keyphrasekit.extraction.learners import UNSUPERVISED
-from keyphrasekit.features.topics import TopicModel
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.ensemble.topics import TopicModel
+from keyphrasekit.sources.learners import UNSUPERVISED
+from keyphrasekit.sources.learners.context import Context
+from keyphrasekit.sources.learners.graphs import Graph, pagerank
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 

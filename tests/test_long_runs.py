@@ -8,7 +8,7 @@ import time
 import pytest
 
 from helpers import CORPUS, torchrun, write_jsonl
-from keyphrasekit.corpora.formats import read_records
+from keyphrasekit.corpora.readers.formats import read_records
 
 RECORDS = [row | {"id": n, "keyphrases": row["keyphrases"] * (n % 3 == 0)} for n, row in enumerate(CORPUS[:12])]
 

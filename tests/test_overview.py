@@ -6,9 +6,9 @@ import json
 import pytest
 
 from helpers import CORPUS, SAMPLES, write_jsonl
-from keyphrasekit.workflows.overview.acronyms import definitions
-from keyphrasekit.workflows.overview.counting import count_terms
-from keyphrasekit.workflows.overview.items import Item
+from keyphrasekit.jobs.overview.acronyms import definitions
+from keyphrasekit.jobs.overview.counting import count_terms
+from keyphrasekit.jobs.overview.items import Item
 
 ROWS = [
     {

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import SAMPLES
 from keyphrasekit import score
-from keyphrasekit.generation.beams import Beam
-from keyphrasekit.generation.decoding import prepare, read_windows
+from keyphrasekit.sources.beams.decoding import prepare, read_windows
+from keyphrasekit.sources.beams.phrases import Beam
 from keyphrasekit.text.document import Document
 
 pytestmark = pytest.mark.shipped

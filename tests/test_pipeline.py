@@ -141,8 +141,8 @@ def test_a_folder_that_is_no_generator_is_named(tiny_bart, tiny_model, tmp_path)
 def test_the_int8_model_is_converted_once_for_each_set_of_weights(tiny_model, tmp_path, monkeypatch):
     from safetensors.torch import load_file, save_file
 
-    from keyphrasekit.generation import conversion
-    from keyphrasekit.generation.modeling import KeyphraseGenerator
+    from keyphrasekit.runtime import conversion
+    from keyphrasekit.sources.beams.model import KeyphraseGenerator
 
     monkeypatch.setenv("KEYPHRASEKIT_CACHE", str(tmp_path / "cache"))
     calls, convert = [], conversion._convert

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
-from keyphrasekit.corpora.readers import read_documents
-from keyphrasekit.generation.forms import write_source
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.generation.labels import labelled_example
 from keyphrasekit.generation.pseudo_labels import mine, title_phrases
+from keyphrasekit.sources.beams.forms import write_source
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 

@@ -11,15 +11,15 @@ from far_texts import FAR
 from helpers import ABSTRACT, CORPUS, SAMPLES, phrases, two_domains, write_jsonl
 from keyphrasekit import pipeline, score
 from keyphrasekit.errors import InputError
-from keyphrasekit.ranking.bank import Bank
-from keyphrasekit.ranking.bank_building import build_bank
-from keyphrasekit.ranking.bank_joining import join_banks
-from keyphrasekit.ranking.modeling import Ranker
+from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.ranking.network import fit_network
 from keyphrasekit.ranking.reading import Text
 from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.sources.bank import Bank
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.training.bank.building import build_bank
+from keyphrasekit.training.bank.joining import join_banks
 
 
 def terms(text):

@@ -12,8 +12,8 @@ from helpers import CORPUS, ROOT, torchrun, write_jsonl
 from keyphrasekit import pipeline
 from keyphrasekit.cli.main import main
 from keyphrasekit.errors import InputError
-from keyphrasekit.features.int8 import Int8Linear
-from keyphrasekit.hub import devices
+from keyphrasekit.runtime import devices
+from keyphrasekit.runtime.int8 import Int8Linear
 
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="runs torchrun")
 

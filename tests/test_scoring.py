@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keyphrasekit import score
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.predictions import read_predictions
-from keyphrasekit.corpora.readers import read_documents
 
 PROTOCOLS = ["kpgen", "pke", "micro", "openkp"]
 PHRASES = st.lists(st.sampled_from(["net", "nets", "deep net", "tree", "graph", "graph cut", "42", ""]), max_size=8)

@@ -41,7 +41,7 @@ def test_an_abstract_gets_good_present_and_absent_phrases(shipped):
 
 
 def test_the_ensemble_finds_an_abstracts_and_a_questions_subjects(extractor):
-    from keyphrasekit.demo.examples import QUESTION
+    from keyphrasekit.serving.demo.examples import QUESTION
 
     result = extractor(ABSTRACT)
     check(ABSTRACT, result)
@@ -137,7 +137,7 @@ def test_other_languages_get_one_warning_and_no_invented_phrases(either):
 def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipped):
     from safetensors.torch import load_file
 
-    from keyphrasekit.generation.recipe import load_recipe
+    from keyphrasekit.training.generator.recipe import load_recipe
 
     sizes = [path.stat().st_size for path in (ROOT / "models").rglob("*")]
     assert max(sizes) < 50e6

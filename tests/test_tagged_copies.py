@@ -14,9 +14,9 @@ import exports
 from exports import save
 from helpers import CORPUS, phrases, write_jsonl
 from keyphrasekit.corpora.copies import Tagged
-from keyphrasekit.corpora.readers import Row, read_rows
+from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.records import our_phrases
-from keyphrasekit.corpora.reference_writers import bibtex_entry, ris_entry
+from keyphrasekit.corpora.writers.references import bibtex_entry, ris_entry
 from keyphrasekit.text.document import Document
 
 ROWS = [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helpers import mentions
 from keyphrasekit.errors import InputError
-from keyphrasekit.text import tagging
+from keyphrasekit.text import parts_of_speech as tagging
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import product_key

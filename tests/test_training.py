@@ -8,7 +8,7 @@ import pytest
 
 from helpers import CORPUS, ROOT, SAMPLES, phrases
 from keyphrasekit import pipeline
-from keyphrasekit.generation.recipe import load_recipe
+from keyphrasekit.training.generator.recipe import load_recipe
 
 
 def weights(folder, name="model.safetensors"):

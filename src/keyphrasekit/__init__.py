@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from keyphrasekit.corpora.limits import limited
-from keyphrasekit.hub.files import bundled
 from keyphrasekit.scoring.scores import score
+from keyphrasekit.store.files import bundled
 
 __all__ = ["adapt", "fit_ensemble", "metric_path", "pipeline", "score"]
 __version__ = "0.1.0"
@@ -27,7 +27,7 @@ def adapt(documents: Any, output: Any, **options: Any) -> dict[str, Any]:
 
     It does what `keyphrasekit adapt` does, and returns the verdict and the scores. `docs/adapt.md` has the options.
     """
-    from keyphrasekit.workflows.adaptation.run import adapt
+    from keyphrasekit.training.adapt.run import adapt
 
     with limited(options):
         return adapt(documents, output, **options)
@@ -38,7 +38,7 @@ def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:
 
     It does what `keyphrasekit fit-ensemble` does, and returns the held-out scores. `docs/ensembles.md` has the options.
     """
-    from keyphrasekit.workflows.fit_ensemble import fit_ensemble
+    from keyphrasekit.training.ensemble.run import fit_ensemble
 
     with limited(options):
         return fit_ensemble(labelled, output, **options)

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     """Adapt, and print the verdict."""
     import datasets
 
-    from keyphrasekit.workflows.adaptation.run import adapt
+    from keyphrasekit.training.adapt.run import adapt
 
     datasets.disable_progress_bars()
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}

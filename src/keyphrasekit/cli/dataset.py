@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.cli import arguments
+from keyphrasekit.corpora.documents import list_files
 from keyphrasekit.corpora.lines import STDIN
-from keyphrasekit.corpora.readers import list_files
 from keyphrasekit.errors import InputError
-from keyphrasekit.generation.forms import FORMS
 from keyphrasekit.generation.labels import ORDERS
-from keyphrasekit.text.tagging import TAGGERS
+from keyphrasekit.sources.beams.forms import FORMS
+from keyphrasekit.text.parts_of_speech import TAGGERS
 
 _SETTINGS = {
     "tpg": ("form", "tagger", "validation_size", "embedder", "min_absent", "subphrases", "objective", "seed"),
@@ -70,8 +70,8 @@ def run(args: argparse.Namespace) -> None:
     import datasets
 
     from keyphrasekit.generation.dataset_folder import check_free, write_benchmark, write_lrft, write_tpg
-    from keyphrasekit.hub.devices import only_device
-    from keyphrasekit.hub.processes import is_main, wait
+    from keyphrasekit.runtime.devices import only_device
+    from keyphrasekit.runtime.processes import is_main, wait
 
     datasets.disable_progress_bars()  # ours know their totals
     reading: dict[str, Any] = {"fields": arguments.fields(args), "max_chars": args.max_chars}

@@ -25,8 +25,8 @@ def run(args: argparse.Namespace) -> None:
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
-    from keyphrasekit.demo.app import launch
-    from keyphrasekit.hub.devices import only_device
+    from keyphrasekit.runtime.devices import only_device
+    from keyphrasekit.serving.demo.app import launch
 
     with only_device(args.device):
         launch(args.host, args.port)

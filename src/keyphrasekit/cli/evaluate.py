@@ -9,8 +9,8 @@ from typing import Any
 from tqdm import tqdm
 
 from keyphrasekit.cli import arguments
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.predictions import read_predictions
-from keyphrasekit.corpora.readers import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.scoring.inputs import Case, read_cases
 from keyphrasekit.scoring.scores import CUTS, PROTOCOLS, TOKENIZERS, score_cases

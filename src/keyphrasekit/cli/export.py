@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from keyphrasekit.hub.files import bundled
+from keyphrasekit.store.files import bundled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Merge, and say where the model is."""
-    from keyphrasekit.generation.merging import save_merged
-    from keyphrasekit.generation.modeling import KeyphraseGenerator
+    from keyphrasekit.sources.beams.model import KeyphraseGenerator
+    from keyphrasekit.training.generator.merging import save_merged
 
     save_merged(KeyphraseGenerator(args.model or bundled("models/generator")), Path(args.output))
     print(f"Saved {args.output}. Its README.md shows how to use it with transformers alone.")

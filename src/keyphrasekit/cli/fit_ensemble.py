@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Fit, and print how the ensemble did."""
-    from keyphrasekit.workflows.fit_ensemble import fit_ensemble
+    from keyphrasekit.training.ensemble.run import fit_ensemble
 
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
     announce(args.output, fit_ensemble(args.labelled, args.output, fields=arguments.fields(args), **options))

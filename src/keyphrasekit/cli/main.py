@@ -27,7 +27,7 @@ from keyphrasekit.cli import (
     train,
 )
 from keyphrasekit.corpora.limits import limited
-from keyphrasekit.corpora.writers import printable
+from keyphrasekit.corpora.writers.terminal import printable
 from keyphrasekit.errors import InputError, suggestion
 
 COMMANDS = {

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from keyphrasekit.cli.arguments import positive
 from keyphrasekit.errors import InputError
-from keyphrasekit.hub.processes import launched
+from keyphrasekit.runtime.processes import launched
 
 if TYPE_CHECKING:
-    from keyphrasekit.workflows.tagging.progress import Shard
+    from keyphrasekit.jobs.tagging.progress import Shard
 
 _WORKER = "KEYPHRASEKIT_WORKER"  # holds a worker's I/N
 
@@ -35,7 +35,7 @@ def add_arguments(add: Any) -> None:
 
 def shard(args: argparse.Namespace) -> Shard:
     """This process's share, by `--shard` or by what started it. It also settles `args.workers`."""
-    from keyphrasekit.workflows.tagging.progress import Shard
+    from keyphrasekit.jobs.tagging.progress import Shard
 
     if sum(map(bool, (args.shard, args.workers, launched()))) > 1:
         raise InputError("--shard, --workers and a launcher such as torchrun each share out the work: use one")

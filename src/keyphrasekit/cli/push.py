@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from keyphrasekit.corpora.writers import printable
+from keyphrasekit.corpora.writers.terminal import printable
 from keyphrasekit.errors import InputError
 
 _REPOSITORIES = {
@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Push, and print where each thing went."""
-    from keyphrasekit.hub.files import bundled
-    from keyphrasekit.hub.parcels import SHIPPED, pack
-    from keyphrasekit.hub.publishing import Destination
+    from keyphrasekit.store.files import bundled
+    from keyphrasekit.store.publishing import Destination
+    from keyphrasekit.store.uploads import SHIPPED, pack
 
     jobs = [(args.folder, args.repo_id, args.private)]
     if args.folder == "shipped" and not Path(args.folder).is_dir():

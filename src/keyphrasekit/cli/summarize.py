@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Count, and write what was asked for."""
-    from keyphrasekit.corpora.readers import list_files
-    from keyphrasekit.corpora.table_writers import write_table
-    from keyphrasekit.workflows.overview.counting import count_terms
-    from keyphrasekit.workflows.overview.items import read_items
-    from keyphrasekit.workflows.overview.network import connect, for_vosviewer
-    from keyphrasekit.workflows.overview.report import count_rows, overview_page
+    from keyphrasekit.corpora.documents import list_files
+    from keyphrasekit.corpora.writers.tables import write_table
+    from keyphrasekit.jobs.overview.counting import count_terms
+    from keyphrasekit.jobs.overview.items import read_items
+    from keyphrasekit.jobs.overview.network import connect, for_vosviewer
+    from keyphrasekit.jobs.overview.report import count_rows, overview_page
 
     files, documents = list_files(args.tagged), list_files(args.documents or ())
     outputs = [path for path in (args.output, args.counts, args.network) if path]

@@ -16,7 +16,7 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document, check_length
 
 if TYPE_CHECKING:
-    from keyphrasekit.corpora.readers import OnError, Row
+    from keyphrasekit.corpora.documents import OnError, Row
 
 _FORMATS = ("jsonl", "text", "csv", "tsv", "xlsx", "parquet", "ris", "bibtex", "html")
 
@@ -44,10 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Turn the flags into a job, and run it."""
-    from keyphrasekit.corpora.readers import Row, read_rows
-    from keyphrasekit.workflows.tagging.job import Job, error_report
-    from keyphrasekit.workflows.tagging.outputs import Layout, parquet_types
-    from keyphrasekit.workflows.tagging.progress import Progress
+    from keyphrasekit.corpora.documents import Row, read_rows
+    from keyphrasekit.jobs.tagging.job import Job, error_report
+    from keyphrasekit.jobs.tagging.outputs import Layout, parquet_types
+    from keyphrasekit.jobs.tagging.progress import Progress
 
     output = None if args.output in (None, STDIN) else Path(args.output)
     layout = Layout.choose(args.format, output, args.long, args.keep_columns)
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:
-    from keyphrasekit.corpora.readers import list_files
+    from keyphrasekit.corpora.documents import list_files
 
     if args.text is not None and args.inputs:
         raise InputError("give either --text or input files, not both")

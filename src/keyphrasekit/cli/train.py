@@ -10,8 +10,8 @@ from typing import Any
 
 from keyphrasekit.cli import arguments
 from keyphrasekit.cli.fit_ensemble import announce
-from keyphrasekit.hub.files import bundled
-from keyphrasekit.hub.processes import is_main
+from keyphrasekit.runtime.processes import is_main
+from keyphrasekit.store.files import bundled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Train, export, and print where the model is."""
-    from keyphrasekit.hub.devices import only_device
-    from keyphrasekit.hub.recipes import read_recipe
+    from keyphrasekit.runtime.devices import only_device
+    from keyphrasekit.training.recipes import read_recipe
 
     shipped = {path.stem: path for path in bundled("training/recipes").glob("*.yaml")}
     path = args.recipe if Path(args.recipe).is_file() else shipped.get(args.recipe, args.recipe)
@@ -45,14 +45,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
-    from keyphrasekit.generation.recipe import Recipe
-    from keyphrasekit.hub.recipes import check_recipe
+    from keyphrasekit.training.generator.recipe import Recipe
+    from keyphrasekit.training.recipes import check_recipe
 
     recipe = check_recipe(Recipe, keys, path)
 
     import datasets
 
-    from keyphrasekit.generation.export import run_recipe
+    from keyphrasekit.training.generator.export import run_recipe
 
     datasets.disable_progress_bars()
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
@@ -62,8 +62,8 @@ def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
 
 
 def _ranker(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
-    from keyphrasekit.hub.recipes import check_recipe
-    from keyphrasekit.workflows.ranker_recipe import RankerRecipe, run_ranker_recipe
+    from keyphrasekit.training.ranker.recipe import RankerRecipe, run_ranker_recipe
+    from keyphrasekit.training.recipes import check_recipe
 
     recipe = check_recipe(RankerRecipe, keys, path)
     if is_main():
@@ -78,8 +78,8 @@ def _announce(output: str, scores: dict[str, Any]) -> None:
 
 
 def _ensemble(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
-    from keyphrasekit.hub.recipes import check_recipe
-    from keyphrasekit.workflows.ensemble_recipe import EnsembleRecipe, run_ensemble_recipe
+    from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, run_ensemble_recipe
+    from keyphrasekit.training.recipes import check_recipe
 
     recipe = check_recipe(EnsembleRecipe, keys, path)
     if results := run_ensemble_recipe(recipe, overwrite):

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column, our_column
-from keyphrasekit.corpora.readers import Row
+from keyphrasekit.corpora.documents import Row
+from keyphrasekit.corpora.readers.workbooks import Cell
 from keyphrasekit.corpora.records import year_of
-from keyphrasekit.corpora.workbooks import Cell
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 

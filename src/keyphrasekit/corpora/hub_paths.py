@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from keyphrasekit.corpora.layouts import partner_names
+from keyphrasekit.corpora.readers.layouts import partner_names
 from keyphrasekit.errors import InputError, first_line
 
 _DATA = re.compile(r".*\.(?:parquet|jsonl|csv|tsv)(?:\.gz)?")

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from keyphrasekit.corpora.json_files import json_records
 from keyphrasekit.corpora.lines import read_lines, source_name
+from keyphrasekit.corpora.readers.json_files import json_records
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 

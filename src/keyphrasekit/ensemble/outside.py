@@ -17,12 +17,12 @@ from typing import Any, NamedTuple
 from keyphrasekit.corpora.predictions import read_predictions_by_id
 from keyphrasekit.ensemble.configuration import Member
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.extraction.context import Context, Learner
-from keyphrasekit.generation.backends import load_backend
-from keyphrasekit.generation.beams import evidence_ranking
-from keyphrasekit.generation.decoding import decode
-from keyphrasekit.generation.modeling import KeyphraseGenerator
-from keyphrasekit.hub.files import bundled, cache_folder
+from keyphrasekit.runtime.backends import load_backend
+from keyphrasekit.sources.beams.decoding import decode
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.sources.beams.phrases import evidence_ranking
+from keyphrasekit.sources.learners.context import Context, Learner
+from keyphrasekit.store.files import bundled, cache_folder
 
 _FUNCTION = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _FORMS = "package:function, NAME=package:function, NAME=predictions.jsonl, generator or NAME=GENERATOR_FOLDER"

@@ -13,11 +13,11 @@ from keyphrasekit.ensemble.configuration import Member
 from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.ensemble.outside import Entry
 from keyphrasekit.errors import InputError, check_choice
-from keyphrasekit.extraction.context import Context
-from keyphrasekit.extraction.encoders import Encoder
-from keyphrasekit.extraction.learners import UNSUPERVISED
-from keyphrasekit.extraction.learners.supervised import supervised
-from keyphrasekit.features.embeddings import Embed, load_embedder
+from keyphrasekit.runtime.embeddings import Embed, load_embedder
+from keyphrasekit.sources.learners import UNSUPERVISED
+from keyphrasekit.sources.learners.context import Context
+from keyphrasekit.sources.learners.supervised import supervised
+from keyphrasekit.sources.spans.model import Encoder
 
 
 class Panel:

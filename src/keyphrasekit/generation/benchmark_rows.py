@@ -7,7 +7,7 @@ from typing import Any
 
 import datasets
 
-from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import Runs, protocol_key

@@ -13,15 +13,15 @@ import datasets
 from tqdm.auto import tqdm
 
 from keyphrasekit.errors import InputError, check_choice, check_count, check_share
-from keyphrasekit.features.embeddings import Embed, load_embedder
 from keyphrasekit.generation.corpus import count_title_phrases, read_splits, title_statistics
-from keyphrasekit.generation.forms import FORMS, write_target
 from keyphrasekit.generation.labels import ORDERS, labelled_example
 from keyphrasekit.generation.objectives import OBJECTIVES, other_pairs
 from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
-from keyphrasekit.hub.processes import shared_map
+from keyphrasekit.runtime.embeddings import Embed, load_embedder
+from keyphrasekit.runtime.processes import shared_map
+from keyphrasekit.sources.beams.forms import FORMS, write_target
 from keyphrasekit.text.document import MAX_CHARS, Document
-from keyphrasekit.text.tagging import TAGGERS
+from keyphrasekit.text.parts_of_speech import TAGGERS
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
 _MINING_BATCH = 256

@@ -9,9 +9,9 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from keyphrasekit.corpora.readers import read_documents
+from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.generation.pseudo_labels import title_phrases
-from keyphrasekit.hub.processes import shared_map
+from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.text.document import Document
 
 _BATCH = 256

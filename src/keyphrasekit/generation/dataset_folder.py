@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.documents import MANIFEST
 from keyphrasekit.corpora.lines import visible_files
-from keyphrasekit.corpora.readers import MANIFEST
 from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from dataclasses import dataclass
 
-from keyphrasekit.generation.forms import write_phrase, write_source
+from keyphrasekit.sources.beams.forms import write_phrase, write_source
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Span
 from keyphrasekit.text.protocol import protocol_key

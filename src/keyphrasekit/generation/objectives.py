@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from keyphrasekit.features.embeddings import Embed
-from keyphrasekit.generation.forms import MASK, write_phrase, write_source, write_target
 from keyphrasekit.generation.salient_spans import salient_spans, short_noun_phrases
+from keyphrasekit.runtime.embeddings import Embed
+from keyphrasekit.sources.beams.forms import MASK, write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import protocol_key

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from keyphrasekit.features.embeddings import Embed
-from keyphrasekit.generation.forms import write_phrase, write_source, write_target
+from keyphrasekit.runtime.embeddings import Embed
+from keyphrasekit.sources.beams.forms import write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.function_words import has_function_edge

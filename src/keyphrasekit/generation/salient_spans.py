@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from keyphrasekit.generation.forms import write_phrase, write_source, write_target
 from keyphrasekit.generation.pseudo_labels import MAX_WORDS
+from keyphrasekit.sources.beams.forms import write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.function_words import has_function_edge

@@ -8,10 +8,10 @@ import transformers
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from keyphrasekit.errors import InputError, suggestion
-from keyphrasekit.hub.files import bundled
 from keyphrasekit.pipelines.base import KeyphrasePipeline
 from keyphrasekit.pipelines.extraction import KeyphraseExtractionPipeline
 from keyphrasekit.pipelines.generation import KeyphraseGenerationPipeline
+from keyphrasekit.store.files import bundled
 
 __all__ = ["KeyphraseExtractionPipeline", "KeyphraseGenerationPipeline"]
 

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from keyphrasekit.hub.devices import usable_device
-from keyphrasekit.hub.folders import SavedModel
 from keyphrasekit.pipelines.inputs import read_inputs
 from keyphrasekit.pipelines.options import Options
+from keyphrasekit.runtime.devices import usable_device
+from keyphrasekit.store.folders import SavedModel
 from keyphrasekit.text.document import Document, Keyphrase
 
 Result = tuple[Document, bool, list[Keyphrase]]  # the middle one says whether the document is English
@@ -56,7 +56,7 @@ class KeyphrasePipeline(Pipeline):
         self, repo_id: str, *, private: bool | None = None, token: str | None = None, commit_message: str | None = None
     ) -> str:
         """Publish the model, in private unless told otherwise, and give its address."""
-        from keyphrasekit.hub.publishing import Destination
+        from keyphrasekit.store.publishing import Destination
 
         return Destination(repo_id, private, token).push(self.model.folder, commit_message)
 

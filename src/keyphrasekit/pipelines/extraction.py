@@ -8,16 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES, Profile, Vector
-from keyphrasekit.ensemble.modeling import KeyphraseEnsemble
+from keyphrasekit.ensemble.model import KeyphraseEnsemble
 from keyphrasekit.ensemble.voting import Rule, Tally
 from keyphrasekit.errors import InputError, check_choice
-from keyphrasekit.extraction.context import DEPTH, Context
-from keyphrasekit.extraction.encoders import Encoder
-from keyphrasekit.hub.devices import one_blas_thread
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.inputs import read_inputs
 from keyphrasekit.pipelines.options import ExtractionOptions
 from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.runtime.devices import one_blas_thread
+from keyphrasekit.sources.learners.context import DEPTH, Context
+from keyphrasekit.sources.spans.model import Encoder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Keyphrase, as_document
 from keyphrasekit.text.language import is_english

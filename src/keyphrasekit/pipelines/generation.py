@@ -8,15 +8,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from keyphrasekit.generation.backends import Backend, choose_backend, load_backend
-from keyphrasekit.generation.beams import Beam, Reading, evidence_ranking, paper_ranking
-from keyphrasekit.generation.configuration import Search
-from keyphrasekit.generation.decoding import Prepared, decode, prepare, read_windows
-from keyphrasekit.generation.modeling import KeyphraseGenerator
-from keyphrasekit.hub.devices import one_thread
 from keyphrasekit.pipelines.base import KeyphrasePipeline, Result
 from keyphrasekit.pipelines.options import GenerationOptions
-from keyphrasekit.ranking.modeling import Ranker
+from keyphrasekit.ranking.model import Ranker
+from keyphrasekit.runtime.backends import Backend, choose_backend, load_backend
+from keyphrasekit.runtime.devices import one_thread
+from keyphrasekit.sources.beams.configuration import Search
+from keyphrasekit.sources.beams.decoding import Prepared, decode, prepare, read_windows
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.sources.beams.phrases import Beam, Reading, evidence_ranking, paper_ranking
 from keyphrasekit.text.document import Document, Keyphrase, as_document
 
 _FEW_BEAMS = 4  # for the fast preset of a generator without a ranker

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
-from keyphrasekit.generation.beams import RANKINGS
-from keyphrasekit.selection.select import Selection, read_selection
+from keyphrasekit.ranking.selection import Selection, read_selection
+from keyphrasekit.sources.beams.phrases import RANKINGS
 from keyphrasekit.text.document import MAX_CHARS
 
 PRESETS = ("fast", "balanced", "best")

@@ -1,1 +1,1 @@
-"""The phrase bank, and the ranker that joins beams, spans and bank."""
+"""From evidence to probabilities, and from those to the list that a user sees."""

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.generation.configuration import Search
+from keyphrasekit.sources.beams.configuration import Search
 
 FOLDER = "ranker"  # within a generator's
 FORMAT_VERSION = 1

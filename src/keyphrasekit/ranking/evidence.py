@@ -9,10 +9,10 @@ from statistics import fmean
 
 import numpy as np
 
-from keyphrasekit.extraction.candidates import noun_candidates
-from keyphrasekit.ranking.bank import Floats
 from keyphrasekit.ranking.pool import Candidate, Pool
 from keyphrasekit.ranking.reading import family
+from keyphrasekit.sources.bank import Floats
+from keyphrasekit.text.candidates import noun_candidates
 from keyphrasekit.text.presence import Key
 
 Row = dict[str, float]  # a name that is left out counts as zero. Its first part is its source, or `text`

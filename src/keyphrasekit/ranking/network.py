@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from keyphrasekit.ranking.bank import Floats
 from keyphrasekit.ranking.evidence import Row, as_matrix
+from keyphrasekit.sources.bank import Floats
 
 _MEMBERS = 4  # side by side; their mean is steadier than any one
 _WIDTH = 48

@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from keyphrasekit.extraction.candidates import Mention
-from keyphrasekit.generation.beams import Reading
-from keyphrasekit.generation.grounding import Phrase, is_phrase
-from keyphrasekit.ranking.bank import Bank, Floats
 from keyphrasekit.ranking.reading import Text, family
+from keyphrasekit.sources.bank import Bank, Floats
+from keyphrasekit.sources.beams.grounding import Phrase, is_phrase
+from keyphrasekit.sources.beams.phrases import Reading
+from keyphrasekit.text.candidates import Mention
+from keyphrasekit.text.parts_of_speech import tag
 from keyphrasekit.text.presence import Key
-from keyphrasekit.text.tagging import tag
 
 SOURCES = ("beams", "spans", "bank")
 _SPANS = 24  # n-grams from the span model, for each window

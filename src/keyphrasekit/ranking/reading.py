@@ -6,11 +6,11 @@ import itertools
 from collections import Counter
 from functools import cached_property, lru_cache
 
-from keyphrasekit.extraction.candidates import Candidates, ngram_candidates
-from keyphrasekit.extraction.words import Word, read_words
 from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.candidates import Candidates, ngram_candidates
 from keyphrasekit.text.presence import Key
 from keyphrasekit.text.protocol import stem
+from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
 

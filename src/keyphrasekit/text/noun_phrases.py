@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Field
-from keyphrasekit.text.tagging import tag
+from keyphrasekit.text.parts_of_speech import tag
 
 GRAMMAR = "NP: {<NN.*|JJ>*<NN.*>}"
 

@@ -1,0 +1,114 @@
+"""The layouts that benchmark corpora are published in, as records with the usual keys."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from keyphrasekit.corpora.lines import Records, read_lines
+from keyphrasekit.corpora.readers.json_files import json_records
+from keyphrasekit.corpora.records import as_list
+from keyphrasekit.errors import InputError
+
+_PARTNERS = ((r"\.src(?=(\.gz)?$)", ".tgt"), (r"src(?=\.txt(\.gz)?$)", "trg"), (r"src(?=\.txt(\.gz)?$)", "tgt"))
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_MIDAS_LABELS = ("extractive_keyphrases", "abstractive_keyphrases")
+
+
+def partner_names(source: str) -> list[str]:
+    """What the file of labels may be called, if the source is named like a file of texts that has one."""
+    return [re.sub(pattern, other, source) for pattern, other in _PARTNERS if re.search(pattern, source)]
+
+
+def partner(source: str) -> str | None:
+    """The file of labels that stands beside a file of texts."""
+    return next((name for name in partner_names(source) if Path(name).is_file()), None)
+
+
+def is_key_folder(source: str) -> bool:
+    """Whether a folder is laid out as those of LIAAD's KeywordExtractor-Datasets."""
+    return all((Path(source) / name).is_dir() for name in ("docsutf8", "keys"))
+
+
+def usual_keys(record: Any) -> Any:
+    """A record of OpenKP, MIDAS, StackEx or Meng et al. under the usual keys. Any other stays as it is."""
+    if not isinstance(record, dict):
+        return record
+    if "KeyPhrases" in record and "url" in record:  # here a list is one phrase's words, not a phrase's variants
+        labels = as_list(record["KeyPhrases"])
+        rest = {key: value for key, value in record.items() if key != "VDOM"}
+        return {
+            "id": record["url"],
+            **rest,
+            "KeyPhrases": list(map(_join, labels)) if isinstance(labels, list) else labels,
+        }
+    if "document" in record and all(isinstance(record.get(key), list) for key in _MIDAS_LABELS):
+        labels = [phrase for key in _MIDAS_LABELS for phrase in record[key]]
+        return {"id": record.get("paper_id", record.get("id")), "text": _join(record["document"]), "keyphrases": labels}
+    if set(record) - {"id"} == {"title", "question", "tags"}:
+        return {"text" if key == "question" else key: value for key, value in record.items()}
+    if set(record) - {"id"} == {"src", "tgt"}:
+        return {"id": record.get("id"), "text": record["src"], "keyphrases": record["tgt"]}
+    if "id" not in record and {"name", "abstract", "fulltext"} <= set(record):
+        return {"id": record["name"], **record}
+    return record
+
+
+def paired_records(source: str, lines: Iterable[str], are_json: bool) -> Records:
+    """Texts line by line, as JSON or as `title <eos> abstract`, each with the same line of the partner, if any."""
+    other = partner(source)
+    texts = _without_last_blanks(lines, least=0)
+    labels = _without_last_blanks(read_lines(other) if other else (), least=len(texts))
+    if other and len(texts) != len(labels):
+        raise InputError(f"{source} has {len(texts):,} lines, but {other} has {len(labels):,}")
+    if are_json:
+        pairs: Any = itertools.zip_longest(
+            json_records(texts, source), json_records(labels, str(other)), fillvalue=("", {})
+        )
+        for (place, text), (_, label) in pairs:
+            if not (isinstance(text, dict) and isinstance(label, dict)) or text.get("id") != label.get("id"):
+                raise InputError(f"{place}: expected a JSON object with the same id as that line of {other}")
+            yield place, text | label
+        return
+    for number, (line, label) in enumerate(itertools.zip_longest(texts, labels, fillvalue=""), 1):
+        title, text = line.split("<eos>", 1) if "<eos>" in line else ("", line)
+        phrases = label.replace("<peos>", "").split(";")
+        yield f"{source}, line {number}", {"title": title.strip(), "text": text.strip(), "keyphrases": phrases}
+
+
+def trec_records(source: str, lines: Iterable[str]) -> Records:
+    """`<DOC>` elements as in ACM-CR, whose `<HEAD>` holds the keyphrases with `//` between them."""
+    held: list[str] = []
+    for number, line in enumerate(lines, 1):
+        held.append(line)
+        if line.rstrip().endswith("</DOC>"):
+            rests = {tag: "".join(held).partition(f"<{tag}>")[2] for tag in ("DOCNO", "TITLE", "TEXT", "HEAD")}
+            parts = {tag: rest.partition(f"</{tag}>")[0].strip() for tag, rest in rests.items() if f"</{tag}>" in rest}
+            record = {"id": parts.get("DOCNO"), "title": parts.get("TITLE", ""), "text": parts.get("TEXT", "")}
+            yield f"{source}, line {number}", record | {"keyphrases": parts.get("HEAD", "").split("//")}
+            held = []
+    if "".join(held).strip():
+        raise InputError(f"{source}: the last document has no </DOC>")
+
+
+def key_folder_records(source: str) -> Records:
+    """`docsutf8/NAME.txt`, with a phrase on each line of `keys/NAME.key`."""
+    for path in sorted((Path(source) / "docsutf8").glob("*.txt")):
+        phrases = list(read_lines(Path(source) / "keys" / f"{path.stem}.key"))
+        yield str(path), {"id": path.stem, "text": "".join(read_lines(path)), "keyphrases": phrases}
+
+
+def _join(words: Any) -> Any:
+    if isinstance(words, list) and all(isinstance(word, str) for word in words):
+        return " ".join(_BRACKETS.get(word) or word for word in words)
+    return words
+
+
+def _without_last_blanks(lines: Iterable[str], least: int) -> list[str]:
+    kept = list(lines)
+    while len(kept) > least and not kept[-1].strip():
+        kept.pop()
+    return kept

@@ -1,1 +1,0 @@
-"""The learners of the ensemble: each ranks the phrases that stand in a document."""

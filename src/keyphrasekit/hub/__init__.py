@@ -1,1 +1,0 @@
-"""Finding and saving folders, and writing their cards."""

@@ -1,0 +1,1 @@
+"""Whole jobs on a collection: tagging runs, and the overview."""

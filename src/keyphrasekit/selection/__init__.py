@@ -1,1 +1,0 @@
-"""From scored candidates to the result: cut, kind, exclude, vocabulary and diversity."""

@@ -1,0 +1,1 @@
+"""The sources of candidates. Each proposes phrases, with its evidence."""

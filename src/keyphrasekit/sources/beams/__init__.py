@@ -1,0 +1,1 @@
+"""The generator: a sequence-to-sequence model that writes phrases."""

@@ -1,0 +1,63 @@
+"""Noun phrases grouped into topics by the stems that they share, and how near each stands to each other."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from keyphrasekit.text.candidates import Candidates
+from keyphrasekit.text.presence import Key
+from keyphrasekit.text.words import Word
+
+_CUT = 0.74  # the Jaccard distance at which clusters stop merging
+# Both steps look at all pairs, so a long document keeps its commonest phrases, and an even sample of their mentions.
+_MAX_PHRASES = 400
+_MAX_MENTIONS = 2_000
+
+
+class Clusters(NamedTuple):
+    """Phrases in the order of their first mentions. `nearness` sums 1 / gap over mentions, and is 0 within a topic."""
+
+    phrases: list[Key]
+    topics: NDArray[np.intp]
+    nearness: NDArray[np.float64]
+
+    @property
+    def leaders(self) -> NDArray[np.intp]:
+        """Each topic's first phrase."""
+        return np.unique(self.topics, return_index=True)[1]
+
+
+def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
+    """Average-linkage clusters, as in TopicRank."""
+    common = set(heapq.nlargest(_MAX_PHRASES, nouns, lambda key: len(nouns[key])))
+    phrases = [key for key in nouns if key in common]
+    if len(phrases) < 2:
+        return Clusters(phrases, np.zeros(len(phrases), dtype=np.intp), np.zeros((len(phrases),) * 2))
+
+    columns: dict[Key, int] = {}
+    cells = [
+        (row, columns.setdefault(word.stem, len(columns)))
+        for row, key in enumerate(phrases)
+        for word in words[slice(*nouns[key][0])]
+    ]
+    holds = np.zeros((len(phrases), len(columns)), dtype=np.float32)
+    holds[tuple(np.array(cells).T)] = 1
+    shared, sizes = (holds @ holds.T).astype(float), holds.sum(1)
+    distances = squareform(1 - shared / (sizes[:, None] + sizes - shared), checks=False)
+    topics = fcluster(linkage(distances, "average"), _CUT, "distance").astype(np.intp) - 1
+
+    stride = -(-sum(len(nouns[key]) for key in phrases) // _MAX_MENTIONS)
+    mentions = [nouns[key][::stride] for key in phrases]
+    starts, ends = np.array([mention for group in mentions for mention in group]).T
+    after = starts[:, None] - ends + 1  # 1 when a mention follows another directly
+    inverse_gaps = 1 / np.maximum(np.maximum(after, after.T), 1)
+    firsts = np.cumsum([0, *map(len, mentions[:-1])])
+    nearness = np.add.reduceat(np.add.reduceat(inverse_gaps, firsts, axis=0), firsts, axis=1)
+    return Clusters(phrases, topics, np.where(topics[:, None] == topics, 0, nearness))

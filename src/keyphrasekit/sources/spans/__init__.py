@@ -1,0 +1,1 @@
+"""The span model: an encoder whose heads score a document's n-grams."""

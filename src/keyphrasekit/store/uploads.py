@@ -1,0 +1,122 @@
+"""What goes to the Hub for a model, a data set, the metric or the Space. Only a kind's own files ever go."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from keyphrasekit.corpora.documents import MANIFEST
+from keyphrasekit.corpora.lines import visible_files
+from keyphrasekit.errors import InputError
+from keyphrasekit.pages.cards import PLACEHOLDER
+from keyphrasekit.store.files import CHECKPOINTS, bundled
+from keyphrasekit.store.wheels import own_wheel
+
+_WEIGHTS = (
+    "config.json", "generation_config.json", "adapter_config.json", "adapter_model.safetensors", "model*.safetensors",
+    "model.safetensors.index.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.json",
+    "vocab.txt", "merges.txt", "spiece.model", "heads.json", "README.md",
+)  # fmt: skip
+_GENERATOR = (*_WEIGHTS, "words.json")
+_RANKER = (
+    "ranker.json", "corpus.json", "network.safetensors", "bank.json", "bank.safetensors",
+    *(f"{part}/{name}" for part in ("spans", "embedder") for name in (*_WEIGHTS, "corpus.json")),
+)  # fmt: skip
+_MODEL = (
+    *(f"ranker/{name}" for name in _RANKER),
+    *_GENERATOR, "diagnosis.safetensors", "light.safetensors",
+    "topics.json", "topics.safetensors", "report.html", "embedder/*",
+    *(f"encoders/*/{name}" for name in (*_WEIGHTS, "corpus.json")), *(f"generators/*/{name}" for name in _GENERATOR),
+)  # fmt: skip
+_DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
+_METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
+_SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
+_SUBSTANCE = ("*.safetensors", "*.bin", "*.parquet", "*/*.parquet", "*.csv", "*.jsonl", "app.py")
+_MARKS = ("words.json", "topics.json", MANIFEST, "keyphrasekit-*.whl")
+_SCRIPT = "keyphrase_metrics.py"
+SHIPPED = {
+    "generator": "models/generator",
+    "aeke": "models/aeke",
+    "metric": "metrics/keyphrase_metrics",
+    "space": "spaces",
+}
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One commit. A file in the repository that matches `owns` and is not among `files` is stale, and is deleted."""
+
+    kind: str
+    repo_type: str
+    files: dict[str, Path | bytes]
+    owns: tuple[str, ...]
+    private: bool  # unless the user says otherwise
+    sdk: str | None = None
+
+    def stale(self, remote: Iterable[str]) -> list[str]:
+        """Which of the repository's files an earlier push left."""
+        return [name for name in remote if name not in self.files and _matches(name, self.owns)]
+
+
+def pack(source: str | Path, repo_id: str) -> Parcel:
+    """The parcel of a folder, or of one of the `SHIPPED` names."""
+    folder = Path(source)
+    if not folder.is_dir():
+        if str(source) not in SHIPPED:
+            raise InputError(f"{source}: no such folder, and not one of {', '.join(SHIPPED)}")
+        folder = bundled(SHIPPED[str(source)])
+    if (folder / MANIFEST).is_file():
+        files = _own_files(folder, _DATASET, repo_id) | {MANIFEST: folder / MANIFEST}
+        return Parcel("data set", "dataset", files, _DATASET, private=True)
+    if (folder / _SCRIPT).is_file():
+        files = _own_files(folder, _METRIC, repo_id)
+        script, name = files.pop(_SCRIPT), f"{repo_id.partition('/')[2]}.py"  # `evaluate` looks for that name
+        if files.setdefault(name, script) != script:
+            raise InputError(f"the metric has a module {name} already; choose another name than {repo_id}")
+        return Parcel("metric", "space", files, (), private=False, sdk="static")
+    if (folder / "app.py").is_file() and b"keyphrasekit.serving.demo" in (folder / "app.py").read_bytes():
+        files = _own_files(folder, _SPACE[:-1], repo_id) | dict([own_wheel()])
+        return Parcel("Space", "space", files, _SPACE, private=False, sdk="gradio")
+    if _is_model(folder):  # either kind lists words from its training documents
+        return Parcel("model", "model", _own_files(folder, _MODEL, repo_id), _MODEL, private=True)
+    raise InputError(f"{folder} is not a model, data set, metric or Space that keyphrasekit wrote")
+
+
+def pack_checkpoint(folder: Path, name: str) -> Parcel:
+    """Weights in training, which replace the last ones of that name."""
+    prefix = f"{CHECKPOINTS}{name}/"
+    files: dict[str, Path | bytes] = {prefix + file: folder / file for file in visible_files(folder)}
+    return Parcel("checkpoint", "model", files, (prefix + "*",), private=True)
+
+
+def holds_other_work(remote: Sequence[str]) -> bool:
+    """Whether a repository's files include weights, data or an app that no push of ours put there."""
+    return any(_matches(name, _SUBSTANCE) for name in remote) and not any(_matches(name, _MARKS) for name in remote)
+
+
+def _is_model(folder: Path) -> bool:
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        return "format_version" in config and "base_models" in config and any(folder.glob("*.safetensors"))
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _own_files(folder: Path, patterns: tuple[str, ...], repo_id: str) -> dict[str, Path | bytes]:
+    names = [name for name in visible_files(folder) if "__pycache__" not in name]
+    files: dict[str, Path | bytes] = {name: folder / name for name in names if _matches(name, patterns)}
+    if others := [name for name in names if name not in files]:
+        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
+        warnings.warn(f"left out, since keyphrasekit did not write them: {', '.join(others[:3])}{more}", stacklevel=2)
+    if "README.md" in files:
+        files["README.md"] = (folder / "README.md").read_bytes().replace(PLACEHOLDER.encode(), repo_id.encode())
+    return files
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    """A pattern without a folder matches only at the top."""
+    return any(("/" in name) == ("/" in pattern) and fnmatchcase(name, pattern) for pattern in patterns)

@@ -1,0 +1,1 @@
+"""Making models: generators, encoders, ensembles, banks and rankers."""

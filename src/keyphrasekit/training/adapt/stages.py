@@ -1,0 +1,170 @@
+"""The stages that train: BART on pseudo labels and then on real ones, and the span model."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import datasets
+from safetensors import safe_open
+
+from keyphrasekit.corpora.writers.tables import write_table
+from keyphrasekit.errors import InputError
+from keyphrasekit.generation.labels import labelled_example
+from keyphrasekit.generation.pseudo_labels import MAX_WORDS, mine, title_phrases
+from keyphrasekit.generation.salient_spans import salient_spans
+from keyphrasekit.ranking.model import Ranker
+from keyphrasekit.runtime.embeddings import Embed
+from keyphrasekit.sources.beams.forms import write_target
+from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
+from keyphrasekit.store.checkpoints import write_json
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import MAX_CHARS, Document
+from keyphrasekit.text.noun_phrases import noun_phrases
+from keyphrasekit.training.adapt.collection import Parts
+from keyphrasekit.training.adapt.plan import BATCH, Plan, Rates
+from keyphrasekit.training.encoder.modeling import WEIGHTS_FILE
+from keyphrasekit.training.encoder.recipe import Encoder, HeadTraining, Source
+from keyphrasekit.training.encoder.trainer import train_encoders
+from keyphrasekit.training.generator.export import known_words, save_weights
+from keyphrasekit.training.generator.recipe import Lora, Recipe, Stage, Training
+from keyphrasekit.training.generator.trainer import train_stages
+
+Row = dict[str, str]
+_CHECKPOINT_SECONDS = 120
+_MINING_BATCH = 256
+_WORD_DOCUMENTS = 2_000
+
+
+def bart_settings(generator: KeyphraseGenerator, seed: int) -> Training:
+    """How to train the generator further: its adapter if it has one, and else all of it."""
+    settings, base = generator.settings, generator.base
+    return Training(
+        base_model=base["name"] if base else str(generator.folder),
+        base_revision=base["revision"] if base else None,
+        start=str(generator.folder),
+        form="paper" if settings.text_form == "paper" else "natural",
+        lora=Lora() if base else None,
+        lowercase_targets=True,
+        dropout=0,
+        max_source_tokens=settings.max_source_tokens,
+        max_target_tokens=min(96, settings.max_source_tokens),
+        seed=seed,
+    )
+
+
+def pseudo_rows(documents: Sequence[Document], embed: Embed, form: str) -> list[Row]:
+    """TPG's rows, or salient spans where there is no title."""
+    titled = [document for document in documents if document.title.strip() and document.text.strip()]
+    rows = []
+    for start in range(0, len(titled), _MINING_BATCH):
+        labels = mine([title_phrases(document) for document in titled[start : start + _MINING_BATCH]], embed, form)
+        rows += [{"source": label.source, "target": label.target} for label in labels]
+    others = [document for document in documents if not (document.title.strip() and document.text.strip())]
+    return [row for row in (*rows, *(salient.row(form) for salient in salient_spans(others))) if row["target"]]
+
+
+def labelled_rows(documents: Sequence[Document], form: str) -> list[Row]:
+    """LRFT's rows."""
+    examples = (labelled_example(document, form) for document in documents)
+    return [
+        {"source": example.source, "target": write_target(example.present + example.absent)} for example in examples
+    ]
+
+
+def mined_labels(documents: Sequence[Document]) -> list[Document]:
+    """The documents, model-labelled for a bank with their titles' noun phrases, or else with salient spans."""
+    untitled = iter(salient_spans([document for document in documents if not document.title.strip()]))
+
+    def phrases(document: Document) -> list[str]:
+        if not document.title.strip():
+            return next(untitled).phrases
+        return [p.text for p in noun_phrases(Analysis(Document(title=document.title))) if len(p.words) <= MAX_WORDS]
+
+    return [replace(document, keyphrases=tuple((p,) for p in phrases(document))) for document in documents]
+
+
+def train_bart(
+    generator: KeyphraseGenerator, embed: Embed, parts: Parts, plan: Plan, rates: Rates, seed: int, work: Path
+) -> Path:
+    """Train what is left of TPG and LRFT, and give a generator's folder with the result."""
+    folder, settings = work / "generator", bart_settings(generator, seed)
+    if (folder / WORDS_FILE).is_file():
+        return folder
+    everything = parts.unlabelled + parts.labelled
+    if not (work / "tpg.json").is_file():
+        write_json(work / "tpg.json", pseudo_rows(everything[: plan.tpg], embed, settings.form))
+    rows = {
+        "tpg": json.loads((work / "tpg.json").read_text(encoding="utf-8")),
+        "lrft": labelled_rows(parts.labelled[: plan.lrft], settings.form),
+    }
+    if not rows["tpg"]:
+        raise InputError("no phrase could be mined from the documents: do they hold English text?")
+    # TPG is gentler than in a first training, since the model has real labels to forget.
+    rate = {"tpg": 1e-4, "lrft": 5e-4} if settings.lora else {"tpg": 1e-5, "lrft": 3e-5}
+    steps = {"tpg": math.ceil(len(rows["tpg"]) / BATCH), "lrft": math.ceil(plan.lrft / BATCH)}
+    stages = {
+        name: Stage(
+            dataset="",
+            config=name,
+            learning_rate=rate[name],
+            batch_size=BATCH,
+            max_steps=steps[name],
+            checkpoint_steps=min(steps[name], math.ceil(_CHECKPOINT_SECONDS / (BATCH * rates.bart))),
+        )
+        for name in rows
+        if rows[name]
+    }
+    recipe = Recipe(
+        **dict(settings), stages=stages, output=str(folder), checkpoints=str(work / "bart"), precision="fp32"
+    )
+
+    def load(stage: Stage, form: str) -> datasets.DatasetDict:
+        """Labels are too few to spare, so the loss is watched on training rows, and the last weights mostly win."""
+        train = datasets.Dataset.from_list(rows[stage.config])
+        return datasets.DatasetDict(train=train, validation=train.select(range(min(BATCH, len(train)))))
+
+    best, _ = train_stages(recipe, load=load)
+    folder.mkdir(exist_ok=True)
+    save_weights(recipe, best, folder)
+    generator.settings.write(folder)
+    documents = map(Analysis, (parts.labelled + parts.unlabelled)[:_WORD_DOCUMENTS])
+    write_json(folder / WORDS_FILE, known_words(documents, generator.folder))
+    return folder
+
+
+def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) -> Encoder:
+    """How to train the span model further. Word embeddings that its folder leaves out stay frozen."""
+    settings = ranker.spans.settings
+    with safe_open(ranker.spans.folder / WEIGHTS_FILE, "pt") as file:
+        frozen = not any("word_embeddings" in name for name in list(file.keys()))
+    return Encoder(
+        **vars(settings),
+        start=str(ranker.spans.folder),
+        freeze_embeddings=frozen,
+        dropout=0,
+        learning_rate=1e-4,
+        batch_size=BATCH,
+        epochs=epochs,
+        checkpoint_steps=checkpoint_steps,
+    )
+
+
+def train_spans(ranker: Ranker, parts: Parts, plan: Plan, rates: Rates, seed: int, work: Path) -> Path:
+    """Train what is left of the span model, and give its folder."""
+    documents = [
+        replace(d, text=d.text[: MAX_CHARS // 2], title=d.title[: MAX_CHARS // 2]) for d in parts.labelled[: plan.spans]
+    ]
+    if not any(Analysis(d).protocol.find(label) for d in documents for label in d.labels):
+        return ranker.spans.folder
+    write_table(
+        work / "spans.jsonl", [{"title": d.title, "text": d.text, "keyphrases": d.keyphrases} for d in documents]
+    )
+    encoder = span_settings(
+        ranker, plan.spans // len(documents), math.ceil(_CHECKPOINT_SECONDS / (BATCH * rates.spans))
+    )
+    data = {"own": Source(files=[str(work / "spans.jsonl")])}
+    return train_encoders(HeadTraining(data=data, encoders={"spans": encoder}, seed=seed), work)["spans"]

@@ -1,0 +1,1 @@
+"""Build and join phrase banks."""

@@ -1,0 +1,1 @@
+"""Train an encoder and its heads."""

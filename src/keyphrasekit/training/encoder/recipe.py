@@ -1,0 +1,47 @@
+"""The part of a recipe that trains heads. `docs/ensembles.md` lists the keys."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from keyphrasekit.training.recipes import Name, Section, Share
+
+HeadName = Literal["span", "tag", "chunk", "rank", "joint"]
+
+
+class Source(Section):
+    """Labelled documents of one domain. A small domain can be repeated within each epoch."""
+
+    files: Annotated[list[str], Field(min_length=1)]
+    max_documents: PositiveInt | None = None
+    repeat: PositiveInt = 1
+
+
+class Encoder(Section):
+    """One encoder and its heads. A head in `specialists` learns only from the domains listed there."""
+
+    base_model: str
+    base_revision: str | None = None
+    start: str | None = None
+    heads: Annotated[list[HeadName], Field(min_length=1)] = ["span", "tag", "chunk", "rank", "joint"]
+    specialists: dict[HeadName, Annotated[list[str], Field(min_length=1)]] = {}
+    width: PositiveInt = 128
+    max_tokens: Annotated[int, Field(ge=16)] = 512
+    freeze_embeddings: bool = False
+    dropout: Share | None = None
+    learning_rate: PositiveFloat = 5e-5
+    head_learning_rate: PositiveFloat = 1e-3
+    batch_size: PositiveInt = 8
+    epochs: PositiveInt = 1
+    warmup: Share = 0.1
+    checkpoint_steps: PositiveInt = 200
+
+
+class HeadTraining(Section):
+    """What decides the heads' weights."""
+
+    data: Annotated[dict[Name, Source], Field(min_length=1)]
+    encoders: Annotated[dict[Name, Encoder], Field(min_length=1)]
+    seed: int = 1

@@ -1,0 +1,1 @@
+"""Diagnose the learners, and tune their vote."""

@@ -1,0 +1,61 @@
+"""Each learner and strategy on held-out documents: F1@5 under the `pke` protocol, against all gold phrases."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from keyphrasekit.ensemble.diagnosis import STRATEGIES, Vector
+from keyphrasekit.ensemble.weighing import Weigher
+from keyphrasekit.scoring.intervals import Estimate, estimate
+from keyphrasekit.scoring.scores import average, signature
+from keyphrasekit.training.ensemble.fitting import counts_at_5
+from keyphrasekit.training.ensemble.learner_outputs import Ballot
+
+SIGNATURE = signature("pke", "meng")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`values[name][group]` has a row for each document: precision, recall and F1. Groups weigh the same."""
+
+    values: dict[str, dict[str, Vector]]
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many documents each group has."""
+        return {group: len(rows) for group, rows in self.values["adaptive"].items()}
+
+    @property
+    def best_learner(self) -> str:
+        """The best on these very documents, which flatters it, so a lead over it is on the safe side."""
+        return max((name for name in self.values if name not in STRATEGIES), key=lambda name: self.means(name)[2])
+
+    def means(self, name: str, group: str | None = None) -> Vector:
+        """Precision, recall and F1, in one group or over all."""
+        means: Vector = np.mean([v.mean(0) for g, v in self.values[name].items() if group in (None, g)], axis=0)
+        return means
+
+    def f1(self, name: str) -> Estimate:
+        """F1 with its interval."""
+        return estimate([rows[:, 2] for rows in self.values[name].values()])
+
+    def lead(self, name: str, other: str) -> Estimate:
+        """How far `name` is ahead in F1, with a paired interval."""
+        return estimate([(rows - self.values[other][group])[:, 2] for group, rows in self.values[name].items()])
+
+
+def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[Ballot]]) -> Evaluation:
+    """Score what the pipeline gives with `top_k=5`."""
+    values: dict[str, dict[str, Vector]] = {name: {} for name in (*weigher.learners, *STRATEGIES)}
+    for group, ballots in groups.items():
+        profiles = [weigher.profile(ballot.topics, ballot.vector) for ballot in ballots]
+        for name, results in values.items():
+            rows = []
+            for (document, tally, *_), profile in zip(ballots, profiles, strict=True):
+                order, _ = tally.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
+                rows.append(average([counts_at_5([tally.phrases[n] for n in order[:5]], document)], "mean-f1"))
+            results[group] = np.array(rows)
+    return Evaluation(values)

@@ -1,0 +1,183 @@
+"""Labelled files in; an ensemble, its card and its report out."""
+
+from __future__ import annotations
+
+import logging
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from keyphrasekit.ensemble.configuration import EnsembleConfig
+from keyphrasekit.ensemble.model import KeyphraseEnsemble
+from keyphrasekit.ensemble.outside import approval, open_learner
+from keyphrasekit.ensemble.panel import Panel, own_learner
+from keyphrasekit.ensemble.topics import TopicModel
+from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
+from keyphrasekit.ranking.configuration import FOLDER as RANKER
+from keyphrasekit.runtime.devices import usable_device
+from keyphrasekit.store.files import bundled, describe, fetch
+from keyphrasekit.store.folders import copy_files, replacing
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import MAX_CHARS
+from keyphrasekit.training.arguments import strings
+from keyphrasekit.training.ensemble.card import Credits, ensemble_card
+from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
+from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+from keyphrasekit.training.ensemble.fitting import Fit, fit
+from keyphrasekit.training.ensemble.learner_outputs import gather
+from keyphrasekit.training.ensemble.report import Findings, ensemble_report
+from keyphrasekit.training.ensemble.splits import PARTS, Splits, split_files
+
+logger = logging.getLogger(__name__)
+_FOLDERS = ("encoders", "generators", "embedder", "light.safetensors")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to fit. `docs/ensembles.md` explains each setting."""
+
+    labelled: Sequence[str]
+    validation: Sequence[str] = ()
+    held_out: Sequence[str] = ()
+    topics: int = 10
+    min_hits: int = 2
+    neighbours: int = 10
+    embedder: str | None = None
+    seed: int = 1
+    fields: Mapping[str, str] | None = None
+    max_chars: int = MAX_CHARS
+
+    def __post_init__(self) -> None:
+        for name in ("topics", "min_hits", "neighbours", "max_chars"):
+            check_count(name, getattr(self, name))
+        check_count("seed", self.seed, least=0)
+        if self.min_hits > 5 or self.seed >= 2**32:
+            raise InputError("min_hits cannot be over 5" if self.min_hits > 5 else "seed must be under 2**32")
+
+
+def fit_ensemble(
+    labelled: Any,
+    output: str | Path,
+    *,
+    learners: Any = (),
+    without: Any = (),
+    model: str | Path | None = None,
+    device: Any = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Fit `model`'s unsupervised learners and heads, less `without` and plus `learners`. `settings` are `Plan`'s."""
+    known = [field.name for field in fields(Plan)]
+    for name in settings.keys() - set(known):
+        raise TypeError(f"there is no option {name!r}: {suggestion(name, [*known, 'learners', 'without', 'model'])}")
+    files = {name: strings(name, settings.pop(name, None)) for name in ("validation", "held_out")}
+    plan = Plan(strings("labelled", labelled), files["validation"], files["held_out"], **settings)
+    check_output(Path(output), overwrite)
+
+    base = KeyphraseEnsemble(model or bundled("models/aeke")).to(usable_device(device))
+    own = {member.name: member for member in base.settings.members if member.kind in ("unsupervised", "head")}
+    left_out = strings("without", without)
+    for name in left_out:
+        check_choice("without", name, own)
+    entries = [own_learner(member, base.encoders) for name, member in own.items() if name not in left_out]
+    entries += map(open_learner, strings("learners", learners))
+    if len(entries) < 2:
+        raise InputError("an ensemble needs two learners or more")
+    panel = Panel(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
+    shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "seed")}
+    return fit_and_save(panel, plan, Path(output), Credits.inherited(base.settings.credits), {"ensemble": shown})
+
+
+def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recipe: Mapping[str, Any]) -> dict[str, Any]:
+    """Diagnose and tune the panel, score it on held-out documents, and write the folder."""
+    trained_on = [encoder.corpus for encoder in panel.encoders.values()]
+    splits = split_files(
+        plan.labelled, plan.validation, plan.held_out, trained_on, plan.topics, plan.seed, plan.fields, plan.max_chars
+    )
+    for name, entry in panel.entries.items():
+        if entry.check_ids:  # before the slow learners run
+            entry.check_ids([document.id for part in PARTS for document in splits.documents(part)])
+        if entry.member.kind not in ("unsupervised", "head"):
+            splits.notes.append(f"If the learner {name} was trained on any of these documents, they flatter it.")
+        if entry.member.source.startswith("__main__:"):
+            warnings.warn(
+                f"the learner {name} is in no module, so only this program can use the ensemble", stacklevel=2
+            )
+    topic_model, fitted, evaluation = fit_splits(panel, splits, plan)
+
+    config = EnsembleConfig(
+        members=[entry.member for entry in panel.entries.values()],
+        base_models={
+            name: {"name": encoder.settings.base_model, "revision": encoder.settings.base_revision}
+            for name, encoder in panel.encoders.items()
+        },
+        rules=dict(fitted.weigher.rules),
+        neighbours=plan.neighbours,
+        min_hits=plan.min_hits,
+        credits={"data": credits.data, "terms": credits.terms},
+        embedder=describe(plan.embedder) if plan.embedder else None,
+    )
+    findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
+    with replacing(output, stale=_FOLDERS) as folder:
+        _save_learners(panel, config, folder)
+        for part in (topic_model, fitted.weigher.diagnosis):
+            part.save(folder)
+        config.write(folder)
+        (folder / "README.md").write_text(
+            ensemble_card(findings, recipe, credits.license), encoding="utf-8", errors="replace"
+        )
+        (folder / "report.html").write_text(ensemble_report(findings), encoding="utf-8", errors="replace")
+    return {
+        "f1@5": {name: float(evaluation.means(name)[2]) for name in evaluation.values},
+        "best_learner": evaluation.best_learner,
+        "diagnosers": {name: quality._asdict() for name, quality in fitted.qualities.items()},
+        "documents": splits.sizes,
+        "signature": SIGNATURE,
+    }
+
+
+def fit_splits(
+    panel: Panel, splits: Splits, plan: Plan, diagnosers: Iterable[str] = tuple(DIAGNOSERS)
+) -> tuple[TopicModel, Fit, Evaluation]:
+    """The topics, the diagnosis with the tuned vote, and the held-out scores."""
+    logger.info("Finding %d topics in %d documents", plan.topics, splits.sizes["diagnosis"])
+    topic_model = TopicModel.fit(map(Analysis, splits.documents("diagnosis")), plan.topics, plan.seed)
+    diagnosed, tuning, held_out = (
+        {name: gather(panel, topic_model, documents, f"{label}: {name}") for name, documents in groups.items()}
+        for label, groups in (("Diagnosis", splits.diagnosis), ("Tuning", splits.tuning), ("Held out", splits.held_out))
+    )
+    logger.info("Diagnosing %d learners", len(panel.entries))
+    groups = (list(diagnosed.values()), list(tuning.values()))
+    fitted = fit(list(panel.entries), *groups, plan.min_hits, plan.neighbours, plan.seed, diagnosers)
+    return topic_model, fitted, evaluate(fitted.weigher, held_out)
+
+
+def check_output(output: Path, overwrite: bool) -> None:
+    """Refuse a folder whose files would be lost, or that cannot be made."""
+    parent = next(folder for folder in output.resolve().parents if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise InputError(f"{output} cannot be written: {parent} is not a folder that you may write in")
+    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
+        return
+    if not (output / "diagnosis.safetensors").is_file():
+        raise InputError(f"{output} holds something other than an ensemble; choose a new folder")
+    if not overwrite:
+        raise InputError(f"{output} holds an ensemble; pass --overwrite to replace it")
+
+
+def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
+    for name, encoder in panel.encoders.items():
+        copy_files(encoder.folder, folder / "encoders" / name)
+    for name, entry in panel.entries.items():
+        if entry.folder:
+            copy_files(entry.folder, folder / "generators" / name, without=[RANKER])  # it votes by its beams
+        if entry.member.kind == "function":
+            approval(entry.member.source).parent.mkdir(parents=True, exist_ok=True)
+            approval(entry.member.source).touch()
+    if config.embedder and not config.embedder["revision"]:
+        from sentence_transformers import SentenceTransformer
+
+        SentenceTransformer(str(panel.embedder)).save(str(folder / "embedder"), create_model_card=False)

@@ -1,0 +1,1 @@
+"""Train a generator, and export it."""

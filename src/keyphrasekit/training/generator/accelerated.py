@@ -1,0 +1,148 @@
+"""One stage in a plain Accelerate loop, which learns what `Seq2SeqTrainer` learns from the same recipe."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import logging
+import math
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from tqdm.auto import tqdm
+from transformers import DataCollatorForSeq2Seq, get_linear_schedule_with_warmup
+
+from keyphrasekit.runtime.devices import mixed_precision
+from keyphrasekit.runtime.processes import on_cpu
+from keyphrasekit.store.checkpoints import STATE_FILE, last_whole_checkpoint, write_json
+from keyphrasekit.training.generator.data import EpochSampler
+from keyphrasekit.training.generator.recipe import Recipe, Stage
+
+logger = logging.getLogger(__name__)
+_LOG_STEPS = 25
+
+
+def train_stage(
+    recipe: Recipe,
+    stage: Stage,
+    model: Any,
+    tokenizer: Any,
+    data: Any,
+    folder: Path,
+    on_save: Callable[[int, Path], None],
+) -> dict[str, Any]:
+    """Train what is left of the stage, and leave its best weights in `folder / "best"`."""
+    accelerator = Accelerator(
+        cpu=on_cpu(),
+        mixed_precision=mixed_precision(recipe.precision),
+        log_with="tensorboard" if recipe.tensorboard else None,
+        project_dir=folder,
+    )
+    accelerator.init_trackers("logs")
+    loop = _Loop(accelerator, stage, model, tokenizer, data, recipe.seed)
+    state: dict[str, Any] = {"global_step": 0, "best_step": None, "validation_loss": None}
+    if checkpoint := last_whole_checkpoint(folder):
+        accelerator.load_state(checkpoint)
+        loop.schedule.load_state_dict(torch.load(checkpoint / "schedule.pt", weights_only=True))
+        state = json.loads((checkpoint / STATE_FILE).read_text(encoding="utf-8"))
+
+    done, last = state["global_step"], min(loop.steps, stage.stop_step or loop.steps)
+    batches, losses = itertools.islice(loop.batches(), done, max(done, last)), []
+    hidden = not accelerator.is_main_process
+    for step, rows in enumerate(tqdm(batches, folder.name, last, initial=done, disable=hidden or None), done + 1):
+        losses.append(loop.step(rows))
+        if step % _LOG_STEPS == 0 or step == last:
+            accelerator.log(
+                {"train/loss": sum(losses) / len(losses), "train/learning_rate": loop.schedule.get_last_lr()[0]}, step
+            )
+            losses = []
+        if step % (stage.checkpoint_steps or loop.steps_in_epoch) == 0 or step == last:
+            loss = loop.validate()
+            accelerator.log({"eval/loss": loss}, step)
+            logger.log(logging.DEBUG if hidden else logging.INFO, "Step %d: validation loss %.4f", step, loss)
+            better = state["best_step"] is None or loss < state["validation_loss"]
+            state |= {"global_step": step} | ({"best_step": step, "validation_loss": loss} if better else {})
+            loop.save(folder, state, on_save)
+    if accelerator.is_main_process:
+        shutil.copytree(folder / f"checkpoint-{state['best_step']}/weights", folder / "best", dirs_exist_ok=True)
+    for tracker in accelerator.trackers:  # `end_training` would also end the process group, which later stages need
+        tracker.finish()
+    accelerator.free_memory()
+    return {"steps": state.pop("global_step"), **state}
+
+
+class _Loop:
+    def __init__(self, accelerator: Any, stage: Stage, model: Any, tokenizer: Any, data: Any, seed: int) -> None:
+        self._accelerator, self._size, self._tokenizer, self._data = accelerator, stage.batch_size, tokenizer, data
+        self._collate = DataCollatorForSeq2Seq(tokenizer)
+        self._total = stage.batch_size * stage.accumulation * accelerator.num_processes
+        self._sampler = EpochSampler([len(ids) for ids in data["train"]["input_ids"]], self._total, seed)
+        self.steps_in_epoch = math.ceil(len(self._sampler) / self._total)
+        self.steps = stage.max_steps or math.ceil(stage.epochs * self.steps_in_epoch)
+        weights = [weight for weight in model.to(accelerator.device).parameters() if weight.requires_grad]
+        optimizer = torch.optim.AdamW(weights, stage.learning_rate, weight_decay=0, fused=True)
+        # Not prepared, since Accelerate would advance it once for each process.
+        self.schedule = get_linear_schedule_with_warmup(optimizer, math.ceil(stage.warmup * self.steps), self.steps)
+        self._model, self._optimizer = accelerator.prepare(model.train(), optimizer)
+
+    def batches(self) -> Iterator[list[int]]:
+        """The rows of each step, for all processes together, without end."""
+        for epoch in itertools.count():
+            self._sampler.set_epoch(epoch)
+            order = list(self._sampler)
+            yield from (order[start : start + self._total] for start in range(0, len(order), self._total))
+
+    def step(self, rows: list[int]) -> float:
+        """The loss is the mean over all the step's target tokens, however they are shared out."""
+        accelerator, train = self._accelerator, self._data["train"]
+        tokens, own = sum(map(len, train[rows]["labels"])), self._own(rows)
+        total = torch.zeros((), device=accelerator.device)
+        for n, part in enumerate(own or [rows[:1]], 1):  # a process without rows must still join in the sum
+            with accelerator.no_sync(self._model) if n < len(own) else nullcontext():
+                loss = self._summed_loss(self._model, train, part) * bool(own) / tokens
+                accelerator.backward(loss * accelerator.num_processes)
+            total += loss.detach()
+        accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
+        self._optimizer.step()
+        self.schedule.step()
+        self._optimizer.zero_grad()
+        return float(accelerator.reduce(total, "sum"))
+
+    def validate(self) -> float:
+        """The mean loss of a target token."""
+        validation, model = self._data["validation"], self._accelerator.unwrap_model(self._model).eval()
+        total = torch.zeros((), device=self._accelerator.device)
+        with torch.no_grad():
+            for part in self._own(list(range(len(validation)))):
+                total += self._summed_loss(model, validation, part)
+        model.train()
+        return float(self._accelerator.reduce(total, "sum")) / sum(map(len, validation["labels"]))
+
+    def save(self, folder: Path, state: dict[str, Any], on_save: Callable[[int, Path], None]) -> None:
+        """The state is written last, and marks the checkpoint as whole. Only it and the best one stay."""
+        accelerator, checkpoint = self._accelerator, folder / f"checkpoint-{state['global_step']}"
+        accelerator.save_state(checkpoint, safe_serialization=False)  # safetensors would drop the tied weights
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            torch.save(self.schedule.state_dict(), checkpoint / "schedule.pt")
+            for part in (accelerator.unwrap_model(self._model), self._tokenizer):
+                part.save_pretrained(checkpoint / "weights")
+            write_json(checkpoint / STATE_FILE, state)
+            for old in set(folder.glob("checkpoint-*")) - {checkpoint, folder / f"checkpoint-{state['best_step']}"}:
+                shutil.rmtree(old)
+            with torch.random.fork_rng():  # or whatever it draws would change the rest of the run
+                on_save(state["global_step"], checkpoint / "weights")
+        accelerator.wait_for_everyone()
+
+    def _own(self, rows: list[int]) -> list[list[int]]:
+        parts = [rows[start : start + self._size] for start in range(0, len(rows), self._size)]
+        return parts[self._accelerator.process_index :: self._accelerator.num_processes]
+
+    def _summed_loss(self, model: Any, split: Any, rows: list[int]) -> Any:
+        batch = self._collate([split[n] for n in rows]).to(self._accelerator.device)
+        return model(**batch).loss * batch["labels"].ne(-100).sum()

@@ -1,0 +1,84 @@
+"""A stage's rows: loaded, checked and turned into token ids."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import datasets
+import torch
+from transformers.trainer_pt_utils import get_length_grouped_indices
+
+from keyphrasekit.errors import InputError, first_line
+from keyphrasekit.generation.dataset_folder import read_manifest
+from keyphrasekit.sources.beams.forms import DELIMITER
+from keyphrasekit.training.generator.recipe import Stage, Training
+
+
+def load_stage_data(stage: Stage, form: str) -> datasets.DatasetDict:
+    """The stage's train and validation rows, from a folder or a Hub id."""
+    for entry in read_manifest(Path(stage.dataset))["sets"].values():
+        if stage.config in entry["configs"] and entry["settings"].get("form", form) != form:
+            raise InputError(f"{stage.dataset} is in the {entry['settings']['form']} form, but the recipe says {form}")
+    try:
+        data = datasets.load_dataset(stage.dataset, stage.config)
+    except (OSError, ValueError) as error:
+        reason = first_line(error) if Path(stage.dataset).exists() else "no such folder or Hub id"
+        raise InputError(
+            f"cannot load {stage.config!r} from {stage.dataset} ({reason}); `keyphrasekit dataset` builds it"
+        ) from error
+    limits = {"train": stage.max_rows, "validation": stage.max_validation_rows}
+    for split in limits:
+        if split not in data or not {"source", "target"} <= set(data[split].column_names):
+            raise InputError(f"{stage.dataset} ({stage.config}) needs a {split} split with 'source' and 'target'")
+    return datasets.DatasetDict(
+        {split: data[split].select(range(len(data[split]))[:limit]) for split, limit in limits.items()}
+    )
+
+
+def stage_digest(data: datasets.DatasetDict) -> str:
+    """A hash of what the model will see, wherever it is stored."""
+    digest = hashlib.sha256()
+    for split in data.values():
+        for batch in split.select_columns(["source", "target"]).iter(1000):
+            digest.update("\0".join(batch["source"] + batch["target"]).encode())
+    return digest.hexdigest()
+
+
+def encode_splits(data: datasets.DatasetDict, tokenizer: Any, recipe: Training) -> datasets.DatasetDict:
+    """Token ids for the trainer."""
+
+    def encode(batch: dict[str, list[str]]) -> dict[str, Any]:
+        # A space before every phrase gives it the tokens that it has in running text, so it can be copied.
+        targets = [" " + target.replace(DELIMITER, f"{DELIMITER} ") for target in batch["target"]]
+        if recipe.lowercase_targets:
+            targets = [target.lower() for target in targets]
+        inputs = tokenizer(batch["source"], truncation=True, max_length=recipe.max_source_tokens)
+        labels = tokenizer(targets, truncation=True, max_length=recipe.max_target_tokens)["input_ids"]
+        return {**inputs, "labels": labels}
+
+    return data.map(encode, batched=True, remove_columns=data["train"].column_names, load_from_cache_file=False)
+
+
+class EpochSampler(torch.utils.data.Sampler):
+    """Batches of similar length, in an order that depends only on the seed and the epoch.
+
+    The trainer's own `group_by_length` draws on the global random state, so a resumed epoch would be shuffled
+    anew, with some rows seen twice and others not at all.
+    """
+
+    def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
+        self._lengths, self._batch_size, self._seed, self._epoch = lengths, batch_size, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        """The trainer calls this before each epoch."""
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return len(self._lengths)
+
+    def __iter__(self) -> Iterator[int]:
+        generator = torch.Generator().manual_seed(self._seed * 10_007 + self._epoch)
+        yield from get_length_grouped_indices(self._lengths, self._batch_size, generator=generator)

@@ -1,0 +1,83 @@
+"""Choose a generator's vote decay and its default cut, on validation documents."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from keyphrasekit.runtime.backends import load_backend
+from keyphrasekit.scoring.inputs import Case
+from keyphrasekit.scoring.scores import score_cases
+from keyphrasekit.sources.beams.configuration import Evidence, GeneratorConfig
+from keyphrasekit.sources.beams.decoding import decode
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.sources.beams.phrases import Reading, evidence_ranking, paper_ranking
+from keyphrasekit.text.document import Document, Keyphrase
+
+_DECAYS = (0.6, 0.7, 0.8, 0.9, 1.0)
+_ABSENT_SHARE = 1 / 8  # of the votes, with which an absent phrase reaches the cut
+_CUTS = tuple(n / 20 for n in range(1, 13))
+
+
+def tune(generator: KeyphraseGenerator, documents: Sequence[Document]) -> tuple[GeneratorConfig, dict[str, Any]]:
+    """The tuned config, and the documents' scores with it under both of BART's own rankings."""
+    windows = decode_all(generator, documents, "Tuning the cut")
+    evidence, cut = choose(windows, documents)
+    settings = replace(generator.settings, evidence=evidence, cut=cut)
+    return settings, score_rankings(windows, documents, settings)
+
+
+def decode_all(generator: KeyphraseGenerator, documents: Sequence[Document], label: str) -> list[list[list[Reading]]]:
+    """Every document's readings, with a progress bar."""
+    decoded = decode(generator, load_backend(generator, "auto"), documents, generator.settings.search, batch_size=16)
+    return [readings for _, readings in tqdm(decoded, label, len(documents), unit="doc", disable=None)]
+
+
+def score_rankings(
+    windows: Sequence[list[list[Reading]]],
+    documents: Sequence[Document],
+    settings: GeneratorConfig,
+    tokenize: str = "meng",
+) -> dict[str, Any]:
+    """Both rankings' scores from one decoding. `beams` is scored at 5 without its cut, and at M with it."""
+    ranked = [evidence_ranking(readings, settings.evidence) for readings in windows]
+    return {
+        "beams": score_ranked(ranked, documents, [5], 0, tokenize)
+        | score_ranked(ranked, documents, ["M"], settings.cut, tokenize),
+        "paper": score_ranked([paper_ranking(readings) for readings in windows], documents, [5, "M"], 0, tokenize),
+    }
+
+
+def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]) -> tuple[Evidence, float]:
+    """The decay with the best present F1@5, and then the cut with the best present F1@M.
+
+    Absent hits are too rare in a few hundred documents to tune anything on, so their weight follows from the cut.
+    """
+    rankings = {decay: [evidence_ranking(readings, Evidence(decay)) for readings in windows] for decay in _DECAYS}
+    decay = max(_DECAYS, key=lambda decay: score_ranked(rankings[decay], documents, [5], 0)["present_f1@5"])
+    cut = max(_CUTS, key=lambda cut: score_ranked(rankings[decay], documents, ["M"], cut)["present_f1@M"])
+    return Evidence(decay, absent_weight=min(1.0, round(cut / math.sqrt(_ABSENT_SHARE), 2))), cut
+
+
+def score_ranked(
+    ranked: Sequence[Sequence[Keyphrase]],
+    documents: Sequence[Document],
+    k: list[int | str],
+    cut: float,
+    tokenize: str = "meng",
+) -> dict[str, Any]:
+    """The scores of the phrases that reach the cut."""
+    kept = [[phrase for phrase in phrases if phrase["score"] >= cut] for phrases in ranked]
+    return score_cases(as_cases(kept, documents), k, tokenize=tokenize)
+
+
+def as_cases(ranked: Sequence[Sequence[Keyphrase]], documents: Sequence[Document]) -> list[Case]:
+    """Each document's phrases, as the scorer reads them."""
+    return [
+        Case([phrase["keyphrase"] for phrase in phrases], list(map(list, d.keyphrases)), [d.title, d.text])
+        for phrases, d in zip(ranked, documents, strict=True)
+    ]
