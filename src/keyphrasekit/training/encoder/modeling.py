@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from keyphrasekit.sources.spans.windows import Window, WindowMaker
 from keyphrasekit.store.files import fetch
 from keyphrasekit.store.folders import quietly
 from keyphrasekit.training.encoder.heads import HEADS, best_mentions
+from keyphrasekit.training.encoder.label_loss import LabelLoss
 
 WEIGHTS_FILE = "model.safetensors"
 _SETTINGS_FILE = "heads.json"
@@ -36,6 +37,7 @@ class HeadSettings:
     heads: list[str]
     width: int
     max_tokens: int
+    projection: bool = False
 
     @classmethod
     def read(cls, folder: Path) -> HeadSettings:
@@ -52,6 +54,7 @@ class Example(NamedTuple):
     window: Window
     gold: Tensor
     learns: Tensor
+    labels: tuple[int, ...] = ()  # the document's rows in `LabelLoss`
 
 
 class Encoded(NamedTuple):
@@ -70,6 +73,17 @@ class HeadedEncoder(nn.Module):
         self.make_windows = WindowMaker(tokenizer, settings.max_tokens)
         size = encoder.config.hidden_size
         self.heads = nn.ModuleDict({name: HEADS[name](size, settings.width) for name in settings.heads})
+        self.label_loss: LabelLoss | None = None
+        if settings.projection:
+            self.add_projection()
+
+    def add_projection(self) -> None:
+        """Add the linear map from a document's mean state to the base model's embeddings of its keyphrases."""
+        size = self.encoder.config.hidden_size
+        self.projection = nn.Linear(size, size)
+        nn.init.eye_(self.projection.weight)
+        nn.init.zeros_(self.projection.bias)
+        self.settings = replace(self.settings, projection=True)
 
     @classmethod
     def from_base(cls, settings: HeadSettings, dropout: float | None = None) -> HeadedEncoder:
@@ -127,9 +141,13 @@ class HeadedEncoder(nn.Module):
         padded = nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=self.tokenizer.pad_token_id)
         mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in ids], batch_first=True)
         losses = []
-        for states, (window, gold, learns) in zip(self.encoder(padded, mask).last_hidden_state, batch, strict=True):
+        all_states = self.encoder(padded, mask).last_hidden_state
+        for states, (window, gold, learns, _) in zip(all_states, batch, strict=True):
             words = states[window.first_pieces]
             losses += [h.loss(words, window, gold) for h, on in zip(self.heads.values(), learns, strict=True) if on]
+        if self.label_loss:
+            means = (all_states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+            losses.append(self.label_loss(self.projection(means), [example.labels for example in batch]))
         return torch.stack(losses).sum() / len(batch)
 
     def read(self, windows: Sequence[Window], phrases: int) -> Encoded:

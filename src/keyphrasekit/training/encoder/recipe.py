@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from keyphrasekit.training.recipes import Name, Section, Share
 
@@ -33,6 +33,7 @@ class Encoder(Section):
     dropout: Share | None = None
     learning_rate: PositiveFloat = 5e-5
     head_learning_rate: PositiveFloat = 1e-3
+    bank_weight: NonNegativeFloat = 0
     batch_size: PositiveInt = 8
     epochs: PositiveInt = 1
     warmup: Share = 0.1

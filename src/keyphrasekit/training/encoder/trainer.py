@@ -19,6 +19,8 @@ from transformers import get_linear_schedule_with_warmup, set_seed
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.ranking.reading import family
+from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.runtime.processes import join, on_cpu
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.checkpoints import check_plan, write_json
@@ -27,8 +29,8 @@ from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import ngram_candidates
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.protocol import protocol_key
 from keyphrasekit.text.words import read_words
+from keyphrasekit.training.encoder.label_loss import LabelLoss
 from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder, HeadSettings
 from keyphrasekit.training.encoder.recipe import Encoder, HeadTraining
 
@@ -67,16 +69,16 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | N
 
 
 def labelled_windows(model: HeadedEncoder, document: Document, learns: torch.Tensor) -> Iterator[Example]:
-    """The document's windows that hold a keyphrase. A mention is one if its Porter stems are."""
+    """The document's windows that hold a keyphrase. A mention is one if its stem key is a label's."""
     analysis = Analysis(document)
     words = read_words(analysis)
     ngrams = ngram_candidates(words)
-    labels = {protocol_key(variant) for variants in document.keyphrases for variant in variants}
-    stems = (tuple(stem for word in words[slice(*places[0])] for stem in word.stem) for places in ngrams.values())
-    gold = torch.tensor([key in labels for key in stems], dtype=torch.bool)
+    labels = {family(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
+    gold = torch.tensor([family(key) in labels for key in ngrams], dtype=torch.bool)
+    rows = model.label_loss.rows(document) if model.label_loss else ()
     for window in model.make_windows(analysis, words, ngrams):
         if gold[window.phrases].any():
-            yield Example(window, gold[window.phrases], learns)
+            yield Example(window, gold[window.phrases], learns, rows)
 
 
 def _train(
@@ -90,6 +92,11 @@ def _train(
     plan = recipe.encoders[name]
     set_seed(recipe.seed)
     model = new_model(plan)
+    if plan.bank_weight:
+        if not model.settings.projection:
+            model.add_projection()
+        embed = MeanEmbedder(fetch(plan.base_model, plan.base_revision), accelerator.device)
+        model.label_loss = LabelLoss([d for own in data.values() for d in own], embed, plan.bank_weight)
     examples: list[Example] = []
     for domain, documents in data.items():
         learns = torch.tensor([domain in plan.specialists.get(head, data) for head in plan.heads])
@@ -101,7 +108,10 @@ def _train(
 
     groups = [
         {"params": [weight for weight in model.encoder.parameters() if weight.requires_grad], "lr": plan.learning_rate},
-        {"params": list(model.heads.parameters()), "lr": plan.head_learning_rate},
+        {
+            "params": [w for key, w in model.named_parameters() if not key.startswith("encoder.")],
+            "lr": plan.head_learning_rate,
+        },
     ]
     order = _order([len(example.window.ids) for example in examples], plan, recipe.seed)
     loader = torch.utils.data.DataLoader(

@@ -1,0 +1,76 @@
+"""Draw the documents on every subject for the shared encoder, the phrase bank, the ranker and the ensemble.
+
+    python datasets_scripts/all_subjects.py CORPORA runs/subjects
+
+CORPORA holds what shipped_corpus.py reads, and also fields and general: see docs/datasets.md. No test file is read.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from shipped_corpus import SOURCES, shuffled, without_general_terms
+
+from keyphrasekit.corpora.documents import read_documents, read_rows
+from keyphrasekit.text.document import Document
+
+# For each source: how many documents are set aside for the ranker and the diagnosis, and how many the encoder learns
+# from. The figures for `fields` are for each of its subjects, which evens them out.
+SHARES = {
+    "fields": (70, 480),
+    "acm": (600, 2_400),
+    "kp20k": (149, 1_000),
+    "kp20k-tokenised": (98, 500),
+    "general": (300, 1_700),
+    "stackexchange": (200, 800),
+}
+FILES = {"fields": "fields/train.jsonl.gz", "general": "general/train.jsonl.gz"}
+QUESTIONS = ("general", "stackexchange")
+VALIDATION = {"fields": 500, "acm": 150, "kp20k_sample": 200, "general": 100, "stackexchange": 50}
+
+
+def subjects(corpora: Path, source: str) -> list[list[Document]]:
+    """A source's training documents in a seeded order, one list for each subject that it names."""
+    cited = {document.id for document in read_documents([corpora / "acm_search/cited.jsonl"])}
+    groups = defaultdict(list)
+    for row in read_rows([corpora / (FILES.get(source) or SOURCES[source][0])], labelled=True):
+        if row.document.id not in cited:
+            groups[row.record.get("field")].append(replace(row.document, id=f"{source}:{row.document.id}"))
+    return [shuffled(documents) for documents in groups.values()]
+
+
+def draw(corpora: Path) -> dict[str, list[Document]]:
+    """Every file to write, by name. Those set aside were also set aside by shipped_corpus.py, so no part saw them."""
+    files = defaultdict(list)
+    for source, (aside, learned) in SHARES.items():
+        domain = "questions" if source in QUESTIONS else "abstracts"
+        for documents in subjects(corpora, source):
+            files[f"unseen-{domain}"] += documents[:aside]
+            rest = documents[aside:]
+            if source in ("acm", "kp20k", "kp20k-tokenised"):
+                rest = [without_general_terms(document) for document in rest]
+            files[f"encoder-{domain}"] += rest[-learned:]
+            files["bank"] += rest
+    for source, size in VALIDATION.items():
+        domain = "questions" if source in QUESTIONS else "abstracts"
+        documents = list(read_documents([corpora / source / "validation.jsonl"], labelled=True))
+        files[f"validation-{domain}"] += shuffled(documents)[:size]
+    return {name: shuffled(documents) for name, documents in files.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("output", type=Path)
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+    for name, documents in draw(args.corpora).items():
+        rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
+        (args.output / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        print(f"{name}: {len(documents):,} documents")
+
+
+if __name__ == "__main__":
+    main()
