@@ -55,7 +55,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
             files["bank"] += rest
     for source, size in VALIDATION.items():
         domain = "questions" if source in QUESTIONS else "abstracts"
-        documents = list(read_documents([corpora / source / "validation.jsonl"], labelled=True))
+        documents = list(read_documents((corpora / source).glob("validation.jsonl*"), labelled=True))
         files[f"validation-{domain}"] += shuffled(documents)[:size]
     return {name: shuffled(documents) for name, documents in files.items()}
 

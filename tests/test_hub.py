@@ -44,8 +44,7 @@ result = [p('keyphrase-' + t, model='me/' + t)({DOCUMENTS})
 
 @pytest.mark.shipped
 def test_the_shipped_parts_go_up_in_public_and_come_back_the_same(loopback, shipped, extractor):
-    from keyphrasekit.corpora.lines import visible_files
-    from keyphrasekit.store.files import fetch
+    from keyphrasekit.store.files import fetch, visible_files
 
     for model in (shipped.model, extractor.model):
         for base in model.settings.base_models.values():

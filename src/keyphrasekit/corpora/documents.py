@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora.hub_paths import local_paths
-from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix, visible_files
+from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix
 from keyphrasekit.corpora.readers import layouts
 from keyphrasekit.corpora.readers.bibtex import BibRecord
 from keyphrasekit.corpora.readers.formats import EXPORTS, JSON, TEXTS, PlainText, read_records
 from keyphrasekit.corpora.records import label_separator, read_record
 from keyphrasekit.errors import InputError
+from keyphrasekit.store.files import MANIFEST, visible_files
 from keyphrasekit.text.document import MAX_CHARS, Document, check_length
 
-MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data
 OnError = Callable[[Broken], None]
 
 

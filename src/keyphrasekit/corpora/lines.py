@@ -51,12 +51,6 @@ def suffix(source: str) -> str:
     return Path(source.lower().removesuffix(".gz")).suffix
 
 
-def visible_files(folder: Path) -> list[str]:
-    """The files at any depth that are not hidden, by their sorted names within the folder."""
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts))
-
-
 def read_lines(source: str | Path) -> Iterator[str]:
     """Lines with their ends as they are, so that offsets into a text fit the file."""
     return sound(whole_lines(read_pieces(source), source_name(source), record_limit(MAX_CHARS)))

@@ -10,12 +10,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.documents import MANIFEST
-from keyphrasekit.corpora.lines import visible_files
 from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.generation.benchmark_rows import benchmark_rows
 from keyphrasekit.generation.builders import LRFTBuilder, TPGBuilder
 from keyphrasekit.generation.dataset_card import dataset_card
+from keyphrasekit.store.files import MANIFEST, visible_files
 
 FORMAT_VERSION = 1
 DataFiles = str | Sequence[str] | Mapping[str, Any]

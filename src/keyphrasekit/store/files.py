@@ -14,6 +14,7 @@ BUNDLED = (
     "models/generator", "models/aeke", "metrics/keyphrase_metrics", "spaces",
     *(f"training/recipes/{name}.yaml" for name in ("cpu", "paper", "aeke-cpu", "aeke-paper", "ranker-cpu")),
 )  # fmt: skip
+MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data
 CHECKPOINTS = "checkpoints/"  # where a repository keeps weights in training
 _SMALL_FILES = (".json", ".txt", ".model", "README.md", "report.html")
 _NOT_NEEDED = ("onnx/", "openvino/", "coreml/", CHECKPOINTS)
@@ -23,6 +24,12 @@ def bundled(name: str) -> Path:
     """A file or folder from the repository's top level. A wheel carries those that are needed in `_bundled`."""
     package = Path(__file__).resolve().parents[1]
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
+
+
+def visible_files(folder: Path) -> list[str]:
+    """The files at any depth that are not hidden, by their sorted names within the folder."""
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts))
 
 
 def cache_folder() -> Path:

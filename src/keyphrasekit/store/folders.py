@@ -12,8 +12,7 @@ from typing import Any, Self
 
 import torch
 
-from keyphrasekit.corpora.lines import visible_files
-from keyphrasekit.store.files import fetch
+from keyphrasekit.store.files import fetch, visible_files
 
 
 class SavedModel:

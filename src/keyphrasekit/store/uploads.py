@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from keyphrasekit.corpora.documents import MANIFEST
-from keyphrasekit.corpora.lines import visible_files
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages.cards import PLACEHOLDER
-from keyphrasekit.store.files import CHECKPOINTS, bundled
+from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, bundled, visible_files
 from keyphrasekit.store.wheels import own_wheel
 
 _WEIGHTS = (

@@ -9,8 +9,7 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from keyphrasekit.corpora.lines import visible_files
-from keyphrasekit.store.files import BUNDLED, bundled
+from keyphrasekit.store.files import BUNDLED, bundled, visible_files
 
 
 def own_wheel() -> tuple[str, bytes]:
