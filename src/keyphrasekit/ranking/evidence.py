@@ -10,9 +10,9 @@ from statistics import fmean
 import numpy as np
 
 from keyphrasekit.ranking.pool import Candidate, Pool
-from keyphrasekit.ranking.reading import family
 from keyphrasekit.sources.bank import Floats
 from keyphrasekit.text.candidates import noun_candidates
+from keyphrasekit.text.keys import stem_key
 from keyphrasekit.text.presence import Key
 
 Row = dict[str, float]  # a name that is left out counts as zero. Its first part is its source, or `text`
@@ -89,7 +89,7 @@ def _beams(pool: Pool, candidates: Mapping[Key, Candidate]) -> list[Row]:
         rows: dict[Key, Row] = {}
         for place, reading in enumerate(readings):
             before = [0, 0]
-            for key, present in {family(phrase.key): bool(phrase.spans) for phrase in reading.phrases}.items():
+            for key, present in {stem_key(phrase.key): bool(phrase.spans) for phrase in reading.phrases}.items():
                 row = rows.setdefault(
                     key, {"found": 1, "first_beam": 1 / (place + 1), "share": 0, "votes": 0, "place": 0}
                 )

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from keyphrasekit.ranking.reading import Text, family
+from keyphrasekit.ranking.reading import Text
 from keyphrasekit.sources.bank import Bank, Floats
 from keyphrasekit.sources.beams.grounding import Phrase, is_phrase
 from keyphrasekit.sources.beams.phrases import Reading
 from keyphrasekit.text.candidates import Mention
+from keyphrasekit.text.keys import stem_key
 from keyphrasekit.text.parts_of_speech import tag
 from keyphrasekit.text.presence import Key
 
@@ -50,7 +51,7 @@ class Pool:
         self._keys = list(text.ngrams)
         self._forms: dict[Key, list[int]] = {}  # each family's n-grams, the strongest first
         for n in np.argsort(-self.strength, kind="stable").tolist():
-            self._forms.setdefault(family(self._keys[n]), []).append(n)
+            self._forms.setdefault(stem_key(self._keys[n]), []).append(n)
 
     @cached_property
     def tags(self) -> list[str]:
@@ -76,7 +77,7 @@ class Pool:
                 found[key].sources.add(source)
 
         for phrase in (phrase for readings in self.windows for reading in readings for phrase in reading.phrases):
-            add("beams", family(phrase.key), phrase)
+            add("beams", stem_key(phrase.key), phrase)
         for key in list(self._forms)[: min(_MOST_SPANS, _SPANS * max(1, len(self.windows)))]:
             add("spans", key)
         uses, absent, held = self.bank.counts.T
@@ -84,7 +85,7 @@ class Pool:
         for key, _ in sorted(self._known, key=lambda pair: -chosen[pair[1]])[:_BANK_PRESENT]:
             add("bank", key)
         for entry in self._suggestions() if suggest else ():
-            key, spelled = self.bank.families[entry], self.bank.phrases[entry]
+            key, spelled = self.bank.stem_keys[entry], self.bank.phrases[entry]
             if not self.text.analysis.product.near_mentions(spelled):
                 add("bank", key, Phrase(self.text.analysis.product.key(spelled), spelled, []))
         return found

@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Candidates, ngram_candidates
-from keyphrasekit.text.presence import Key
-from keyphrasekit.text.protocol import stem
+from keyphrasekit.text.keys import stem_key
 from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
-
-
-@lru_cache(maxsize=25_000)
-def family(key: Key) -> Key:
-    """What a product key shares with its near-repeats: cluster and clustering, but not HTTP and HTTPS."""
-    return tuple(stem(word) if word.isalpha() and not word.endswith("s") else word for word in key)
 
 
 class Text:
@@ -40,7 +33,7 @@ class Text:
         counts: Counter[str] = Counter()
         for start, end, weight in ((0, self.title_end, _TITLE_WEIGHT), (self.title_end, None, 1)):
             usable = [word.key if word.content and word.letters else ("",) for word in self.words[start:end]]
-            stems = [part for key in usable for part in family(key)]
+            stems = [part for key in usable for part in stem_key(key)]
             counts.update(
                 [*filter(None, stems), *(f"{a} {b}" for a, b in itertools.pairwise(stems) if a and b)] * weight
             )
@@ -49,4 +42,4 @@ class Text:
     @cached_property
     def title_stems(self) -> set[str]:
         """The stems of the title's words."""
-        return {part for word in self.words[: self.title_end] for part in family(word.key)}
+        return {part for word in self.words[: self.title_end] for part in stem_key(word.key)}

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from keyphrasekit.ranking.evidence import contains
-from keyphrasekit.ranking.reading import family
 from keyphrasekit.text.document import Keyphrase, Span
 from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import product_key
+from keyphrasekit.text.keys import product_key, stem_key
 from keyphrasekit.text.presence import Key
 
 
@@ -23,8 +22,8 @@ def tidy(ranked: Iterable[Keyphrase]) -> Iterator[Keyphrase]:
     absent: list[Key] = []
     for phrase in ranked:
         words = product_key(phrase["keyphrase"])
-        key = family(words)
-        forms = {"".join(words), frozenset(family(tuple(w for w in words if not is_function_word(w))) or key)}
+        key = stem_key(words)
+        forms = {"".join(words), frozenset(stem_key(tuple(w for w in words if not is_function_word(w))) or key)}
         if phrase["present"]:
             fragment = all(_is_cut_from(span, mentions) for span in phrase["spans"])
         else:

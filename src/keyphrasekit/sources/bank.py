@@ -19,8 +19,7 @@ from scipy import sparse
 from scipy.special import log_softmax
 
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.ranking.reading import family
-from keyphrasekit.text.keys import product_key
+from keyphrasekit.text.keys import product_key, stem_key
 from keyphrasekit.text.presence import Key
 
 Floats = NDArray[np.float32]
@@ -80,14 +79,14 @@ class Bank:
         (folder / "bank.json").write_text(names + "\n", encoding="utf-8")
 
     @cached_property
-    def families(self) -> list[Key]:
+    def stem_keys(self) -> list[Key]:
         """Each phrase's key."""
-        return [family(product_key(phrase)) for phrase in self.phrases]
+        return [stem_key(product_key(phrase)) for phrase in self.phrases]
 
     @cached_property
     def places(self) -> dict[Key, int]:
         """Each key's phrase."""
-        return {key: n for n, key in enumerate(self.families)}
+        return {key: n for n, key in enumerate(self.stem_keys)}
 
     def rarity(self, term: str) -> float:
         """A term's inverse document frequency, from 0 to 1, so that banks of any size are alike. It is 1 if unknown."""
@@ -144,7 +143,7 @@ class Bank:
     def _words(self) -> tuple[dict[str, int], Any]:
         """The phrases' words, and each phrase's equal shares of them."""
         words: dict[str, int] = {}
-        rows = [{words.setdefault(word, len(words)): 1 / len(set(key)) for word in key} for key in self.families]
+        rows = [{words.setdefault(word, len(words)): 1 / len(set(key)) for word in key} for key in self.stem_keys]
         return words, sparse_rows(rows, len(words))
 
 

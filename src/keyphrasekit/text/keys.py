@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import regex
 
+from keyphrasekit.text.protocol import stem
 from keyphrasekit.text.tokens import Token, tokenize
 
 PART = regex.compile(r"[^-‐‑–/\s]+")
@@ -82,3 +83,9 @@ def phrase_parts(phrase: str) -> list[str]:
 def product_key(phrase: str) -> tuple[str, ...]:
     """The key under which a phrase's mentions are merged for users."""
     return tuple(word_key(part) for part in phrase_parts(phrase))
+
+
+@lru_cache(maxsize=25_000)
+def stem_key(key: tuple[str, ...]) -> tuple[str, ...]:
+    """A product key with its words stemmed. It joins cluster and clustering, but not HTTP and HTTPS, or two numbers."""
+    return tuple(stem(word) if word.isalpha() and not word.endswith("s") else word for word in key)

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from tqdm.auto import tqdm
 
-from keyphrasekit.ranking.reading import Text, family
+from keyphrasekit.ranking.reading import Text
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.bank import Bank, Floats, sparse_rows, weigh
 from keyphrasekit.sources.beams.grounding import is_phrase
 from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import product_key
+from keyphrasekit.text.keys import product_key, stem_key
 from keyphrasekit.text.lexicon import Lexicon, learn_words, restore_case
 from keyphrasekit.text.presence import Key
 
@@ -33,7 +33,7 @@ def build_bank(documents: Sequence[Document], embed: Embed) -> Bank:
     spellings: defaultdict[Key, Counter[str]] = defaultdict(Counter)
     labels = []
     for document in documents:
-        own = {family(product_key(p)): p for p in map(one_line, document.labels) if len(p) > 1 and is_phrase(p)}
+        own = {stem_key(product_key(p)): p for p in map(one_line, document.labels) if len(p) > 1 and is_phrase(p)}
         labels.append(list(own))
         for key, phrase in own.items():
             spellings[key][phrase] += 1
@@ -46,7 +46,7 @@ def build_bank(documents: Sequence[Document], embed: Embed) -> Bank:
 
     def read(document: Document, own: dict[int, float]) -> Analysis:
         text = Text(Analysis(document))
-        held = {places[key] for key in map(family, text.ngrams) if key in places}
+        held = {places[key] for key in map(stem_key, text.ngrams) if key in places}
         for column, rows in enumerate((own, own.keys() - held, held)):
             counts[list(rows), column] += 1
         terms.append(text.terms)

@@ -14,7 +14,7 @@ from keyphrasekit.sources.bank import Bank
 
 def join_banks(earlier: Bank, later: Bank) -> Bank:
     """Both banks' documents and phrases, with the later one's spelling. They must share an embedder."""
-    size, phrase_places = _places(earlier.families, later.families)
+    size, phrase_places = _places(earlier.stem_keys, later.stem_keys)
     width, term_places = _places(earlier.terms, later.terms)
     phrases, terms = np.empty(size, object), np.empty(width, object)
     counts, spread = np.zeros((size, 3), np.int32), np.zeros(width)

@@ -19,7 +19,6 @@ from transformers import get_linear_schedule_with_warmup, set_seed
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError, check_choice
-from keyphrasekit.ranking.reading import family
 from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.runtime.processes import join, on_cpu
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
@@ -29,6 +28,7 @@ from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import ngram_candidates
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.keys import stem_key
 from keyphrasekit.text.words import read_words
 from keyphrasekit.training.encoder.label_loss import LabelLoss
 from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder, HeadSettings
@@ -73,8 +73,8 @@ def labelled_windows(model: HeadedEncoder, document: Document, learns: torch.Ten
     analysis = Analysis(document)
     words = read_words(analysis)
     ngrams = ngram_candidates(words)
-    labels = {family(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
-    gold = torch.tensor([family(key) in labels for key in ngrams], dtype=torch.bool)
+    labels = {stem_key(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
+    gold = torch.tensor([stem_key(key) in labels for key in ngrams], dtype=torch.bool)
     rows = model.label_loss.rows(document) if model.label_loss else ()
     for window in model.make_windows(analysis, words, ngrams):
         if gold[window.phrases].any():
