@@ -4,12 +4,34 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Real
+
+_TRAINING = ("accelerate", "datasets", "gensim", "peft", "sentence_transformers", "sklearn", "tensorboard")
+_INSTALLS = {
+    **dict.fromkeys(("torch", "transformers"), "torch==2.13.0 ."),
+    **dict.fromkeys(_TRAINING, '".[train]"'),
+    "gradio": '".[demo]"',
+}
 
 
 class InputError(ValueError):
     """Bad input, option or file. The message is one line that names the cause and the place."""
+
+
+@contextmanager
+def needing_extras() -> Iterator[None]:
+    """Turn a failed import of an optional package into an `InputError` that says how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package not in _INSTALLS:
+            raise
+        raise InputError(
+            f"{package} is missing: run pip install {_INSTALLS[package]} in keyphrasekit's folder"
+        ) from error
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
