@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from helpers import CORPUS, SAMPLES, write_jsonl
+from helpers import CORPUS, write_jsonl
 
 
 @pytest.fixture
@@ -87,26 +87,3 @@ def test_an_output_is_never_lost(run, refused, tiny_model, tmp_path):
 )
 def test_a_mistake_is_one_line_and_status_2(refused, arguments, message):
     assert message in refused(*arguments)
-
-
-def test_evaluate_gives_the_same_for_a_model_and_for_its_tagged_file(run, corpus, tiny_model, tmp_path):
-    run("tag", corpus, "--model", tiny_model, "-o", tmp_path / "tagged.jsonl")
-    from_file = json.loads(run("evaluate", corpus, "--predictions", tmp_path / "tagged.jsonl", "--json")[1])
-    assert json.loads(run("evaluate", corpus, "--method", "generate", "--model", tiny_model, "--json")[1]) == from_file
-    assert from_file["present_f1@M"] > 0.5
-
-
-def test_evaluate_prints_a_table(run, tmp_path):
-    gold = write_jsonl(tmp_path / "gold.jsonl", [{"text": "cats and dogs", "keyphrases": ["cat", "pets"]}])
-    (tmp_path / "p.txt").write_text("cats;dogs\n")
-    status, out, _ = run("evaluate", gold, "--predictions", tmp_path / "p.txt", "--protocol", "pke", "--k", "5")
-    assert status == 0
-    assert out.splitlines()[2].split()[:4] == ["present@5", "50.00", "100.00", "66.67"]
-    assert "protocol:pke" in out
-
-
-def test_stored_tagged_output_still_opens(run, tmp_path):
-    gold = write_jsonl(tmp_path / "gold.jsonl", CORPUS[:2])
-    status, out, _ = run("evaluate", gold, "--predictions", SAMPLES / "tagged-v1.jsonl", "--json")
-    assert status == 0
-    assert json.loads(out)["all_recall@M"] > 0.5

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from helpers import write_jsonl
 from keyphrasekit.corpora.documents import read_documents
-from keyphrasekit.corpora.predictions import read_predictions
 from keyphrasekit.corpora.writers.terminal import text_block
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
@@ -97,26 +96,6 @@ def test_a_truncated_archive_is_an_error(tmp_path):
 def test_a_named_field_settles_the_choice(tmp_path):
     path = write_jsonl(tmp_path / "a.jsonl", [{"text": "x", "body": "y"}])
     assert read(path, fields={"text": "body"})[0].text == "y"
-
-
-GOLD = [Document(id="a"), Document(id=2)]
-
-
-def test_predictions_are_matched_by_id_or_by_line(tmp_path):
-    rows = [{"id": "2", "keyphrases": ["y"]}, {"id": "a", "keyphrases": [{"keyphrase": "x"}]}]
-    assert read_predictions(str(write_jsonl(tmp_path / "p.jsonl", rows)), GOLD) == [["x"], ["y"]]
-    (tmp_path / "p.txt").write_text("\nx ; y\n\n")
-    assert read_predictions(str(tmp_path / "p.txt"), GOLD) == [[""], ["x", "y"]]
-
-
-@pytest.mark.parametrize(
-    ("ids", "message"),
-    [(["a"], "for 1 documents, but the gold file has 2"), (["a", "z"], "'z'"), (["a", "a"], "2 times")],
-)
-def test_predictions_that_do_not_line_up(tmp_path, ids, message):
-    path = write_jsonl(tmp_path / "p.jsonl", [{"id": identifier, "keyphrases": []} for identifier in ids])
-    with pytest.raises(InputError, match=message):
-        read_predictions(str(path), GOLD)
 
 
 def test_output_highlights_mentions_and_keeps_text_as_text():

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import write_jsonl
 from keyphrasekit.scoring.inputs import Case
-from keyphrasekit.scoring.intervals import f1_intervals
+from keyphrasekit.scoring.intervals import score_with_intervals
 from keyphrasekit.scoring.scores import PROTOCOLS, score_cases
 
 
@@ -19,9 +19,10 @@ def test_an_interval_lies_round_the_protocols_own_score(protocol):
         for _ in range(60)
     ]
     scores = score_cases(cases, protocol=protocol)
-    for name, (mean, low, high) in f1_intervals(cases, protocol=protocol).items():
-        assert low < mean == pytest.approx(scores[name])
-        assert mean < high
+    found = score_with_intervals(cases, protocol=protocol)
+    assert {name: found[name] for name in scores} == scores
+    for name in (name for name in scores if "_f1@" in name):
+        assert found[name.replace("_f1", "_low")] < scores[name] < found[name.replace("_f1", "_high")]
 
 
 @pytest.fixture

@@ -9,8 +9,13 @@ import pytest
 from helpers import ROOT
 from keyphrasekit import metric_path, score
 
+BELOW_CUT = {"keyphrase": "x", "below_cut": True}
 INPUTS = {
-    "predictions": [["neural networks", {"keyphrase": "Trees"}, "ai"], [], ["graph"]],
+    "predictions": [
+        ["neural networks", {"keyphrase": "Trees"}, "ai"],
+        [BELOW_CUT],
+        ["graph"],
+    ],
     "references": [["neural network", ["artificial intelligence", "AI"]], ["x"], []],
     "documents": [{"title": "Neural networks", "text": "and trees"}, "x", "graph"],
 }
@@ -41,6 +46,12 @@ def test_add_and_add_batch(metric):
     metric.add(**{name: column[1] for name, column in INPUTS.items()})
     metric.add_batch(**{name: column[2:] for name, column in INPUTS.items()})
     assert metric.compute() == score(**INPUTS)
+
+
+def test_an_old_datasets_is_named(metric, monkeypatch):
+    monkeypatch.delattr("datasets.List")
+    with pytest.raises(ImportError, match="datasets 4 or later"):
+        type(metric)()
 
 
 def test_every_row_is_checked(metric):

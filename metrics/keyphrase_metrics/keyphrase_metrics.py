@@ -22,14 +22,20 @@ class KeyphraseMetrics(evaluate.Metric):
     """Scores for all, present and absent keyphrases."""
 
     def _info(self) -> evaluate.MetricInfo:
+        if not hasattr(datasets, "List"):
+            raise ImportError("this metric needs datasets 4 or later: pip install --upgrade datasets")
         strings = datasets.List(datasets.Value("string"))
+        features = {
+            "predictions": strings,
+            "references": datasets.List(strings),
+            "documents": strings,
+            "below_cut": datasets.List(datasets.Value("int32")),
+        }
         return evaluate.MetricInfo(
             description="Precision, recall and F1 at k, M and O, for all, present and absent keyphrases.",
             citation="",
             inputs_description=score.__doc__ or "",
-            features=datasets.Features(
-                {"predictions": strings, "references": datasets.List(strings), "documents": strings}
-            ),
+            features=datasets.Features(features),
         )
 
     def compute(self, *, predictions: Any = None, references: Any = None, documents: Any = None, **options: Any) -> Any:
@@ -45,6 +51,7 @@ class KeyphraseMetrics(evaluate.Metric):
             predictions=[case.predictions for case in cases],
             references=[case.references for case in cases],
             documents=[case.fields for case in cases],
+            below_cut=[case.below_cut for case in cases],
         )
 
     def add(self, *, prediction: Any = None, reference: Any = None, document: Any = None, **plural: Any) -> None:
@@ -52,5 +59,5 @@ class KeyphraseMetrics(evaluate.Metric):
         given = {"predictions": prediction, "references": reference, "documents": document} | plural
         self.add_batch(**{name: [value] for name, value in given.items() if value is not None})
 
-    def _compute(self, predictions: Any, references: Any, documents: Any, **options: Any) -> dict[str, Any]:
-        return score_cases([Case(*row) for row in zip(predictions, references, documents, strict=True)], **options)
+    def _compute(self, predictions: Any, references: Any, documents: Any, below_cut: Any, **options: Any) -> Any:
+        return score_cases(list(map(Case, predictions, references, documents, below_cut)), **options)

@@ -7,7 +7,6 @@ import json
 from typing import TYPE_CHECKING
 
 from keyphrasekit.cli import arguments, evaluate
-from keyphrasekit.corpora.predictions import read_predictions
 from keyphrasekit.scoring.scores import signature
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     evaluate.add_scoring(parser)
-    parser.add_argument("a", metavar="A", help="the output of tag, or a line of a;b;c for each document")
+    parser.add_argument("a", metavar="A", help=evaluate.PREDICTIONS_HELP)
     parser.add_argument("b", metavar="B", help="another such file")
     arguments.add_reading(parser, labelled=True)
 
@@ -27,8 +26,10 @@ def run(args: argparse.Namespace) -> None:
     from keyphrasekit.scoring.intervals import compare
 
     gold = evaluate.read_gold(args)
-    a, b = (evaluate.as_cases(read_predictions(file, gold), gold) for file in (args.a, args.b))
-    results, signed = compare(a, b, args.k, args.protocol, args.tokenize), signature(args.protocol, args.tokenize)
+    first = evaluate.file_cases(args.a, gold, args)
+    second = evaluate.file_cases(args.b, gold, args)
+    results = compare(first, second, args.k, args.protocol, args.tokenize)
+    signed = signature(args.protocol, args.tokenize)
     if args.json:
         rows = {
             name: {"a": a.mean, "b": b.mean, "difference": d.mean, "low": d.low, "high": d.high, "p": p}

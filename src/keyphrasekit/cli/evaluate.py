@@ -4,72 +4,102 @@ from __future__ import annotations
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from keyphrasekit.cli import arguments
-from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.corpora.columns import our_column
+from keyphrasekit.corpora.documents import Row, read_rows
+from keyphrasekit.corpora.lines import can_reread
 from keyphrasekit.corpora.predictions import read_predictions
 from keyphrasekit.errors import InputError
 from keyphrasekit.scoring.inputs import Case, read_cases
-from keyphrasekit.scoring.scores import CUTS, PROTOCOLS, TOKENIZERS, score_cases
-from keyphrasekit.text.document import Document
+from keyphrasekit.scoring.scores import CUTS, MEASURES, PROTOCOLS, TOKENIZERS
+
+PREDICTIONS_HELP = "the output of tag, JSON, or a line of a;b;c for each document"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     add_scoring(parser)
-    parser.add_argument("--predictions", metavar="FILE", help="the output of tag, or a line of a;b;c for each document")
+    parser.add_argument("--predictions", metavar="FILE", help=PREDICTIONS_HELP)
     arguments.add_pipeline(parser)
     arguments.add_reading(parser, labelled=True)
 
 
 def add_scoring(parser: argparse.ArgumentParser) -> None:
     """The flags that `compare` has too."""
-    parser.add_argument("gold", metavar="GOLD", help="a file with texts and their keyphrases")
-    parser.add_argument("--protocol", choices=list(PROTOCOLS), default="kpgen", help="how to score (%(default)s)")
-    parser.add_argument("--tokenize", choices=list(TOKENIZERS), default="meng", help="none splits on spaces (meng)")
-    parser.add_argument("--k", type=_cuts, default=CUTS, metavar="K,K", help="the ranks to score at (5,10,M,O)")
-    parser.add_argument("--json", action="store_true", help="print fractions as JSON, not a table of percentages")
+    add = parser.add_argument
+    add("gold", metavar="GOLD", help="a file with texts and their keyphrases")
+    add("--protocol", choices=list(PROTOCOLS), default="kpgen", help="how to score (%(default)s)")
+    add("--tokenize", choices=list(TOKENIZERS), default="meng", help="none splits on spaces (meng)")
+    add("--k", type=_cuts, default=CUTS, metavar="K,K", help="the ranks to score at (5,10,M,O)")
+    add("--by-position", action="store_true", help="pair predictions with documents in order, whatever their ids")
+    add("--json", action="store_true", help="print fractions as JSON, not a table of percentages")
 
 
-def read_gold(args: argparse.Namespace) -> list[Document]:
-    """The documents of GOLD."""
-    gold = list(read_documents([args.gold], arguments.fields(args), labelled=True, max_chars=args.max_chars))
-    if not any(document.keyphrases for document in gold):
+def read_gold(args: argparse.Namespace) -> list[Row]:
+    """The rows of GOLD. `--id-field` may name a key that only the predictions have."""
+    fields = arguments.fields(args)
+    try:
+        gold = list(read_rows([args.gold], fields, labelled=True, max_chars=args.max_chars))
+    except InputError as error:
+        if "(--id-field)" not in str(error) or not can_reread(args.gold):
+            raise
+        del fields["id"]
+        gold = list(read_rows([args.gold], fields, labelled=True, max_chars=args.max_chars))
+    if not any(row.document.keyphrases for row in gold):
         raise InputError(f"{args.gold} has no gold keyphrases; name their key with --keyphrases-field")
     return gold
 
 
-def as_cases(predictions: list[Any], gold: list[Document]) -> list[Case]:
-    """What the scorer reads. A file without texts gives only the `all_` scores."""
-    has_texts = any(document.text or document.title for document in gold)
-    return read_cases(predictions, [document.keyphrases for document in gold], gold if has_texts else None)
+def file_cases(source: str, gold: list[Row], args: argparse.Namespace) -> list[Case]:
+    """A file's predictions, each with its gold document."""
+    documents = [row.document for row in gold]
+    records = [row.record for row in gold]
+    is_gold = Path(source).exists() and Path(args.gold).exists() and Path(source).samefile(args.gold)
+    if is_gold and not any(map(our_column, records)):  # a tagged copy holds both sides
+        raise InputError(f"{source} is the gold file itself, and holds no predictions")
+    return _cases(read_predictions(source, documents, records, args.id_field, args.by_position), gold)
 
 
 def run(args: argparse.Namespace) -> None:
     """Print the scores."""
+    from keyphrasekit.scoring.intervals import score_with_intervals
+
     if args.predictions is None and args.method is None and args.model is None:
         raise InputError("give --predictions FILE, or --method generate or extract to run a model")
     unused = ["method"] if args.method else list(arguments.pipeline_options(args))
     if args.predictions is not None and unused:
         raise InputError(f"{arguments.flag(unused[0])} runs a model, so it conflicts with --predictions")
     gold = read_gold(args)
-    predictions: list[Any]
-    if args.predictions is not None:
-        predictions = read_predictions(args.predictions, gold)
-    else:
-        results = arguments.load_pipeline(args)(iter(gold))
-        predictions = list(tqdm(results, "Tagging", len(gold), unit="doc", disable=None))
-
-    from keyphrasekit.scoring.intervals import f1_intervals
-
-    how = (as_cases(predictions, gold), args.k, args.protocol, args.tokenize)
-    scores = score_cases(*how)
-    for name, (_, low, high) in f1_intervals(*how).items():
-        scores |= {name.replace("_f1@", "_low@"): low, name.replace("_f1@", "_high@"): high}
+    cases = _model_cases(gold, args) if args.predictions is None else file_cases(args.predictions, gold, args)
+    scores = score_with_intervals(cases, args.k, args.protocol, args.tokenize)
     print(json.dumps(scores) if args.json else f"{_table(scores)}\n\n{len(gold):,} documents, {scores['signature']}")
+
+
+def _model_cases(gold: list[Row], args: argparse.Namespace) -> list[Case]:
+    """The model's whole ranking. `--top-k` and `--min-score` replace its cut, which matters only for @M."""
+    if args.id_field and not any(args.id_field in row.record for row in gold):
+        raise InputError(f"{args.gold} has no key {args.id_field!r} (--id-field)")
+    results = arguments.load_pipeline(args)((row.document for row in gold), min_score=0, top_k=None)
+    rankings = list(tqdm(results, "Tagging", len(gold), unit="doc", disable=None))
+    if args.top_k is not None or args.min_score is not None:
+        for ranking in rankings:
+            kept = [rank for rank, phrase in enumerate(ranking) if phrase["score"] >= (args.min_score or 0)]
+            above_cut = set(kept[: args.top_k])
+            for rank, phrase in enumerate(ranking):
+                phrase["below_cut"] = rank not in above_cut
+    return _cases(rankings, gold)
+
+
+def _cases(predictions: list[Any], gold: list[Row]) -> list[Case]:
+    """A gold file without texts gives only the `all_` scores."""
+    documents = [row.document for row in gold]
+    has_texts = any(document.text or document.title for document in documents)
+    return read_cases(predictions, [document.keyphrases for document in documents], documents if has_texts else None)
 
 
 def _cuts(text: str) -> list[int | str]:
@@ -79,7 +109,7 @@ def _cuts(text: str) -> list[int | str]:
 def _table(scores: dict[str, Any]) -> str:
     lines = [f"{'':12}{'precision':>10}{'recall':>10}{'F1':>10}{'95% interval':>18}"]
     for kind, _, cut in (key.partition("_f1@") for key in scores if "_f1@" in key):
-        values = (100 * scores[f"{kind}_{name}@{cut}"] for name in ("precision", "recall", "f1"))
+        values = "".join(f"{100 * scores[f'{kind}_{name}@{cut}']:10.2f}" for name in MEASURES)
         interval = " to ".join(f"{100 * scores[f'{kind}_{end}@{cut}']:.2f}" for end in ("low", "high"))
-        lines.append(f"{f'{kind}@{cut}':12}" + "".join(f"{value:10.2f}" for value in values) + f"{interval:>18}")
+        lines.append(f"{f'{kind}@{cut}':12}{values}{interval:>18}")
     return "\n".join(lines)

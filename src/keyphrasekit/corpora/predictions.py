@@ -1,64 +1,120 @@
-"""Read a file of predictions, and line it up with the gold documents."""
-
-from __future__ import annotations
+"""Pair a file's predictions with documents: by id, or by position where a side has no ids."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from keyphrasekit.corpora.lines import read_lines, source_name
-from keyphrasekit.corpora.readers.json_files import json_records
+from keyphrasekit.corpora.columns import column
+from keyphrasekit.corpora.lines import source_name
+from keyphrasekit.corpora.readers.layouts import usual_keys
+from keyphrasekit.corpora.readers.predictions import read_prediction_file
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
-_BETWEEN = re.compile(r";|<(?:null|peos|eos|sep|/s|[pa]_start|[pa]_end)>")  # with the markers of One2Set and ExHiRD
+Record = Mapping[str, Any]
+_ID_NAME = re.compile(r"(?i:(.*[\W_]|doc|paper|u|uu|gu)?id|identifier|docno|doi|url|key|name|filename)|.*[a-z]I[dD]")
 
 
-def read_predictions(source: str, gold: Sequence[Document]) -> list[list[str]]:
-    """Each gold document's predicted phrases.
+def read_predictions(
+    source: str,
+    gold: Sequence[Document],
+    gold_records: Sequence[Record] = (),
+    id_field: str | None = None,
+    by_position: bool = False,
+) -> list[list[Any]]:
+    """Each gold document's predicted phrases, as `score` takes them.
 
-    The file is `tag`'s JSON Lines, matched by id, or has a line of `;`-separated phrases for each document.
+    Args:
+        source: The file of predictions.
+        gold: The documents. One without an id has its position.
+        gold_records: The records that they were read from, which may hold ids under another key.
+        id_field: The key of the ids, where the file has it.
+        by_position: Pair in order, whatever the ids.
     """
-    name, lines = source_name(source), list(read_lines(source))
-    if next((line for line in lines if line.strip()), "").lstrip().startswith("{"):
-        rows = [_row(record, place) for place, record in json_records(lines, name)]
-    else:
-        while len(lines) > len(gold) and not lines[-1].strip():
-            lines.pop()
-        rows = [(None, [phrase.strip().strip(".") for phrase in _BETWEEN.split(line)]) for line in lines]
-    if len(rows) != len(gold):
-        raise InputError(f"{name} has predictions for {len(rows):,} documents, but the gold file has {len(gold):,}")
+    name = source_name(source)
+    predictions = read_prediction_file(source)
+    while len(predictions) > len(gold) and not predictions[-1].record and not any(predictions[-1].phrases):
+        predictions.pop()  # blank lines at the end
+    if len(predictions) != len(gold):
+        sizes = f"{len(predictions):,} documents, but the gold file has {len(gold):,}"
+        raise InputError(f"{name} has predictions for {sizes}")
+    records = [prediction.record for prediction in predictions]
+    if id_field and gold_records and not any(id_field in record for record in (*records, *gold_records)):
+        raise InputError(f"neither {name} nor the gold file has the key {id_field!r} (--id-field)")
+    order = None if by_position else _order(records, gold, gold_records, id_field, name)
+    return [predictions[n].phrases for n in order or range(len(gold))]
 
-    ids, wanted = [identifier for identifier, _ in rows], [str(document.id) for document in gold]
-    # Output from before an export's own id column was known has positions for ids.
-    by_position = ids == list(map(str, range(len(ids)))) and set(ids).isdisjoint(wanted)
-    if ids == wanted or by_position or not any(ids):
-        return [phrases for _, phrases in rows]
-    known = set(wanted)
-    for identifier in ids:
-        if identifier not in known:
-            raise InputError(f"{name}: the id {identifier!r} is not in the gold file")
+
+def read_predictions_by_id(source: str, id_field: str | None = None) -> dict[str, list[str]]:
+    """Each id's whole ranking. A record without an id has its position, as documents do."""
+    name = source_name(source)
+    predictions = read_prediction_file(source)
+    records = [prediction.record for prediction in predictions]
+    ids = _ids(records, _id_key(records, id_field, name) or "id", name)
+    by_id: dict[str, list[str]] = {}
+    for identifier, prediction in zip(ids, predictions, strict=True):
+        phrases = [item["keyphrase"] if isinstance(item, dict) else item for item in prediction.phrases]
+        if by_id.setdefault(identifier, phrases) != phrases:
+            raise InputError(f"{prediction.place}: the id {identifier!r} is repeated, so lines cannot be matched by id")
+    return by_id
+
+
+def _order(
+    records: Sequence[Record], gold: Sequence[Document], gold_records: Sequence[Record], id_field: str | None, name: str
+) -> list[int] | None:
+    """For each gold document, the position of its record. None means that they pair in order.
+
+    `tag` writes the documents' ids, which may be positions. Another tool may have copied any column, by any name.
+    """
+    key = _id_key(records, id_field, name)
+    gold_key = _id_key(gold_records, id_field, "the gold file")
+    document_ids = [str(document.id) for document in gold]
+    columns = {other: _ids(gold_records, other, name) for other in _scalar_keys(gold_records)}
+    choices = [document_ids] if key == gold_key == "id" else [document_ids, *columns.values()]
+    for own in [key] if key else _scalar_keys(records):
+        ids = _ids(records, own, name)
+        positions = {identifier: position for position, identifier in enumerate(ids)}
+        for choice in [columns[own]] if own != "id" and own in columns else choices:
+            if len(positions) == len(ids) and positions.keys() == set(choice):
+                return [positions[identifier] for identifier in choice]
+    if key is None or (gold_key is None and [document.id for document in gold] == list(range(len(gold)))):
+        return None
+
+    ids = _ids(records, key, name)
+    wanted = _ids(gold_records, gold_key, name) if gold_key else document_ids
+    if ids == wanted:  # both repeat an id, in the same places
+        return None
+    odd = set(ids) - set(wanted)
     repeated, times = Counter(ids).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"{name}: the id {repeated!r} occurs {times} times, so lines cannot be matched by id")
-    by_id = dict(rows)
-    return [by_id[identifier] for identifier in wanted]
+    problem = f"{min(odd, key=ids.index)!r} is not in the gold file" if odd else f"{repeated!r} occurs {times} times"
+    raise InputError(f"{name}: the id {problem}; use --id-field, or --by-position to pair in order")
 
 
-def read_predictions_by_id(source: str) -> dict[str, list[str]]:
-    """The phrases on each line of JSON Lines like `tag`'s. A line without an id has its position, as documents do."""
-    predictions: dict[str, list[str]] = {}
-    for position, (place, record) in enumerate(json_records(read_lines(source), source_name(source))):
-        identifier, phrases = _row(record, place)
-        if predictions.setdefault(identifier or str(position), phrases) != phrases:
-            raise InputError(f"{place}: the id {identifier!r} is repeated, so lines cannot be matched by id")
-    return predictions
+def _id_key(records: Sequence[Record], id_field: str | None, name: str) -> str | None:
+    """The named key; else "id", for wherever documents have their ids; else the likeliest key such as `doc_id`."""
+    if any(id_field in record for record in records):
+        return id_field
+    if any(_value(record, "id", name) for record in records):
+        return "id"
+    keys = [key for key in dict.fromkeys(key for record in records for key in record) if _ID_NAME.fullmatch(key)]
+    distinct = {key: len({_value(record, key, name) for record in records} - {""}) for key in keys}
+    return max(filter(distinct.get, keys), key=distinct.__getitem__, default=None)
 
 
-def _row(record: Any, place: str) -> tuple[str | None, list[str]]:
-    items = record.get("keyphrases") if isinstance(record, dict) else None
-    phrases = [i.get("keyphrase") if isinstance(i, dict) else i for i in items] if isinstance(items, list) else [None]
-    if not all(isinstance(phrase, str) for phrase in phrases):
-        raise InputError(f"{place}: expected 'keyphrases', a list of strings or of the dicts that `tag` writes")
-    return None if record.get("id") is None else str(record["id"]), [str(phrase) for phrase in phrases]
+def _scalar_keys(records: Sequence[Record]) -> list[str]:
+    return [key for record in records[:1] for key, value in record.items() if isinstance(value, (str, int))]
+
+
+def _ids(records: Sequence[Record], key: str, name: str) -> list[str]:
+    return [_value(record, key, name) or str(position) for position, record in enumerate(records)]
+
+
+def _value(record: Record, key: str, name: str) -> str:
+    if key == "id":
+        record = usual_keys(record)
+        key = column(record, "id", {}, name) or key
+    value = record.get(key)
+    if isinstance(value, float) and (value != value or value.is_integer()):  # as pandas writes ids
+        value = int(value) if value == value else None
+    return "" if value is None else str(value)

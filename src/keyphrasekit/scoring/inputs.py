@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError
@@ -15,6 +15,7 @@ class Case(NamedTuple):
     predictions: list[str]
     references: list[list[str]]
     fields: list[str]
+    below_cut: Sequence[int] = ()  # the positions of the predictions that do not count for @M
 
 
 def read_cases(predictions: Any, references: Any, documents: Any = None) -> list[Case]:
@@ -27,15 +28,17 @@ def read_cases(predictions: Any, references: Any, documents: Any = None) -> list
 
     cases = []
     for n, (predicted, gold) in enumerate(zip(columns["predictions"], columns["references"], strict=True)):
-        phrases = [_prediction(item, f"predictions[{n}]") for item in _items(predicted, f"predictions[{n}]")]
+        items = _items(predicted, f"predictions[{n}]")
+        phrases = [_prediction(item, f"predictions[{n}]") for item in items]
+        below_cut = [rank for rank, item in enumerate(items) if isinstance(item, Mapping) and item.get("below_cut")]
         variants = [_variants(item, f"references[{n}]") for item in _items(gold, f"references[{n}]")]
         document = None if documents is None else as_document(columns["documents"][n], f"documents[{n}]")
-        cases.append(Case(phrases, variants, [document.title, document.text] if document else []))
+        cases.append(Case(phrases, variants, [document.title, document.text] if document else [], below_cut))
     return cases
 
 
 def read_cuts(k: Any) -> list[int | str]:
-    """The ranks to score at: whole numbers, "M" (all predictions) and "O" (as many as there are gold phrases)."""
+    """The ranks to score at: whole numbers, "M" (all that are above the cut) and "O" (as many as the gold)."""
     cuts = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
     for cut in cuts or [None]:
         if cut not in ("M", "O") and (isinstance(cut, bool) or not hasattr(cut, "__index__") or cut < 1):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from keyphrasekit.scoring.inputs import Case, read_cuts
-from keyphrasekit.scoring.scores import CUTS, PROTOCOLS, count
+from keyphrasekit.scoring.inputs import Case
+from keyphrasekit.scoring.scores import CUTS, PROTOCOLS, CountTable, average, count_cases, score_counts
 
 Vector = NDArray[np.float64]
 _SAMPLES = 2_000
 _AT_ONCE = 50
+_WEIGHTS_AT_ONCE = 4_000_000  # resamples times documents
 
 
 class Estimate(NamedTuple):
@@ -26,7 +28,8 @@ class Estimate(NamedTuple):
 
 def estimate(groups: Sequence[ArrayLike], seed: int = 0) -> Estimate:
     """The mean of the groups' means, resampling within each group. Give differences for a paired interval."""
-    random, arrays = np.random.default_rng(seed), [np.asarray(group, dtype=float) for group in groups]
+    random = np.random.default_rng(seed)
+    arrays = [np.asarray(group, dtype=float) for group in groups]
     means = [
         np.concatenate([random.choice(values, (_AT_ONCE, len(values))).mean(1) for _ in range(_SAMPLES // _AT_ONCE)])
         for values in arrays
@@ -44,20 +47,25 @@ class Comparison(NamedTuple):
     p: float
 
 
-def f1_intervals(
+def score_with_intervals(
     cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
-) -> dict[str, Estimate]:
-    """Each F1 that `score` gives, with its interval."""
-    return {
-        name: interval(values) for name, values in resampled(cases, k, protocol, tokenize).items() if "_f1@" in name
-    }
+) -> dict[str, Any]:
+    """What `score` gives, and the ends of each F1's interval under keys such as `all_low@5` and `all_high@5`."""
+    table = count_cases(cases, k, protocol, tokenize)
+    scores = score_counts(table, protocol, tokenize)
+    resamples = _resample(table, protocol)
+    for kind, cut in table:
+        _, low, high = interval(resamples[f"{kind}_f1@{cut}"])
+        scores |= {f"{kind}_low@{cut}": low, f"{kind}_high@{cut}": high}
+    return scores
 
 
 def compare(
     a: Sequence[Case], b: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
 ) -> dict[str, Comparison]:
     """The paired bootstrap: both systems are scored on the same resamples."""
-    first, second = (resampled(cases, k, protocol, tokenize) for cases in (a, b))
+    first = resampled(a, k, protocol, tokenize)
+    second = resampled(b, k, protocol, tokenize)
     results = {}
     for name in (name for name in first if "_f1@" in name):
         differences = second[name] - first[name]
@@ -74,29 +82,21 @@ def interval(values: Vector) -> Estimate:
 
 def resampled(cases: Sequence[Case], k: Any, protocol: str = "kpgen", tokenize: str = "meng") -> dict[str, Vector]:
     """Each F1 and recall on the documents as they are, and then on resamples that depend only on their number."""
-    rules, random = PROTOCOLS[protocol], np.random.default_rng(0)
-    counts = [count(case, read_cuts(k), rules, tokenize) for case in cases]
-    table = np.array([list(document.values()) for document in counts], dtype=float)
-    hits, predicted, gold = table.transpose(2, 0, 1)
-    precision, recall = _ratio(hits, predicted), _ratio(hits, gold)
-
-    def average(shares: Vector) -> Vector:
-        if rules.average == "pooled":
-            p, r = _ratio(shares @ hits, shares @ predicted), _ratio(shares @ hits, shares @ gold)
-        else:
-            p, r = shares @ precision, shares @ recall
-        return np.hstack([shares @ _f1(precision, recall) if rules.average == "mean-f1" else _f1(p, r), r])
-
-    even = np.full(len(cases), 1 / len(cases))
-    draws = (random.multinomial(len(cases), even, _AT_ONCE) / len(cases) for _ in range(_SAMPLES // _AT_ONCE))
-    values = np.concatenate([average(even[None]), *map(average, draws)])
-    names = [f"{kind}_{measure}@{cut}" for measure in ("f1", "recall") for kind, cut in counts[0]]
-    return dict(zip(names, values.T, strict=True))
+    return _resample(count_cases(cases, k, protocol, tokenize), protocol)
 
 
-def _f1(precision: Vector, recall: Vector) -> Vector:
-    return _ratio(2 * precision * recall, precision + recall)
-
-
-def _ratio(above: Vector, below: Vector) -> Vector:
-    return above / np.where(below > 0, below, 1)
+def _resample(table: CountTable, protocol: str) -> dict[str, Vector]:
+    size = len(next(iter(table.values())))
+    random = np.random.default_rng(0)
+    step = max(1, _WEIGHTS_AT_ONCE // size)
+    method = PROTOCOLS[protocol].average
+    parts = {name: [average(counts, method)] for name, counts in table.items()}
+    for done in range(0, _SAMPLES, step):
+        weights = random.multinomial(size, np.full(size, 1 / size), min(step, _SAMPLES - done)).astype(float)
+        for name, counts in table.items():
+            parts[name].append(average(counts, method, total=partial(np.dot, weights)))
+    values = {}
+    for (kind, cut), averages in parts.items():
+        _, recalls, f1s = zip(*averages, strict=True)
+        values |= {f"{kind}_f1@{cut}": np.hstack(f1s), f"{kind}_recall@{cut}": np.hstack(recalls)}
+    return values

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError, check_choice
@@ -12,6 +12,7 @@ from keyphrasekit.text.protocol import Runs, meng_tokens, stem
 
 SCORER_VERSION = 1  # raised whenever the same input would get another score
 CUTS = (5, 10, "M", "O")
+MEASURES = ("precision", "recall", "f1")
 Key = tuple[str, ...]
 
 
@@ -40,6 +41,9 @@ class Counts(NamedTuple):
     gold: int
 
 
+CountTable = dict[tuple[str, int | str], list[Counts]]  # each document's counts, by kind and cut
+
+
 def score(
     predictions: Any,
     references: Any,
@@ -51,10 +55,11 @@ def score(
     """Precision, recall and F1 as fractions, under keys such as `present_f1@5`, and a `signature`.
 
     Args:
-        predictions: For each document, its phrases, best first: strings, or a pipeline's dicts.
+        predictions: For each document, its phrases, best first: strings, or a pipeline's dicts. Call a pipeline
+            with `min_score=0`: a dict with `"below_cut": True` counts at every k but "M".
         references: For each document, its gold phrases: strings, or lists of accepted variants.
         documents: Strings or `{"title", "text"}` dicts. Without them only the `all_` scores come back.
-        k: Whole numbers, "M" (every prediction) and "O" (as many as there are gold phrases).
+        k: Whole numbers, "M" (every prediction above the cut) and "O" (as many as there are gold phrases).
         protocol: "kpgen", "pke", "micro" or "openkp".
         tokenize: "meng", or "none" for text that is tokenised already.
     """
@@ -65,19 +70,28 @@ def score_cases(
     cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
 ) -> dict[str, Any]:
     """`score`, for inputs that have been checked."""
+    return score_counts(count_cases(cases, k, protocol, tokenize), protocol, tokenize)
+
+
+def count_cases(cases: Sequence[Case], k: Any, protocol: str, tokenize: str) -> CountTable:
+    """The counts that scores, intervals and comparisons are all worked out from."""
     check_choice("protocol", protocol, PROTOCOLS)
     check_choice("tokenize", tokenize, TOKENIZERS)
-    cuts, rules = read_cuts(k), PROTOCOLS[protocol]
+    cuts = read_cuts(k)
     if not cases:
         raise InputError("there are no documents to score")
     if len({bool(case.fields) for case in cases}) > 1:
         raise InputError("documents were given for some predictions and not for others")
+    documents = [count(case, cuts, PROTOCOLS[protocol], tokenize) for case in cases]
+    return {name: [document[name] for document in documents] for name in documents[0]}
 
-    counts = [count(case, cuts, rules, tokenize) for case in cases]
+
+def score_counts(table: CountTable, protocol: str, tokenize: str) -> dict[str, Any]:
+    """The scores of a table of counts, and their signature."""
     result: dict[str, Any] = {}
-    for kind, cut in counts[0]:
-        values = average([document[kind, cut] for document in counts], rules.average)
-        result |= {f"{kind}_{name}@{cut}": v for name, v in zip(("precision", "recall", "f1"), values, strict=True)}
+    for (kind, cut), counts in table.items():
+        values = average(counts, PROTOCOLS[protocol].average)
+        result |= {f"{kind}_{name}@{cut}": value for name, value in zip(MEASURES, values, strict=True)}
     return result | {"signature": signature(protocol, tokenize)}
 
 
@@ -97,7 +111,10 @@ def count(case: Case, cuts: Sequence[int | str], rules: Protocol, tokenize: str)
         tokens = TOKENIZERS[tokenize](text)
         return tuple(map(stem, tokens) if rules.stems else tokens)
 
-    predicted = [phrase for phrase in dict.fromkeys(map(key, case.predictions)) if phrase]
+    ranking = list(map(key, case.predictions))
+    below_cut = set(case.below_cut)
+    above_cut = {phrase for rank, phrase in enumerate(ranking) if rank not in below_cut}
+    predicted = [phrase for phrase in dict.fromkeys(ranking) if phrase]
     gold: list[set[Key]] = []
     for variants in case.references:
         keys = set(map(key, variants)) - {()}
@@ -115,25 +132,43 @@ def count(case: Case, cuts: Sequence[int | str], rules: Protocol, tokenize: str)
                 [phrase for phrase in predicted if bool(runs.find(phrase)) == wanted],
                 [keys for keys in gold if any(map(runs.find, keys)) == wanted],
             )
-    return {(kind, cut): _count_at(*lists, cut, rules.pad) for kind, lists in kinds.items() for cut in cuts}
+    return {(kind, cut): _count_at(*lists, above_cut, cut, rules.pad) for kind, lists in kinds.items() for cut in cuts}
 
 
-def average(counts: Sequence[Counts], method: str) -> tuple[float, float, float]:
-    """Precision, recall and F1. A document with no gold, or no predictions, counts as zero."""
+def average(counts: Sequence[Counts], method: str, total: Callable[[Any], Any] = math.fsum) -> tuple[Any, Any, Any]:
+    """Precision, recall and F1. A document with no gold, or no predictions, counts as zero.
+
+    `total` adds up one value for each document. The bootstrap passes one that gives a sum for each resample.
+    """
     if method == "pooled":
-        counts = [Counts(*map(sum, zip(*counts, strict=True)))]
-    precisions = [c.hits / c.predicted if c.predicted else 0.0 for c in counts]
-    recalls = [c.hits / c.gold if c.gold else 0.0 for c in counts]
-    precision, recall = fmean(precisions), fmean(recalls)
-    return precision, recall, fmean(map(_f1, precisions, recalls)) if method == "mean-f1" else _f1(precision, recall)
+        hits, predicted, gold = map(total, zip(*counts, strict=True))
+        precision = _ratio(hits, predicted)
+        recall = _ratio(hits, gold)
+        return precision, recall, f1(precision, recall)
+    precisions = [_ratio(document.hits, document.predicted) for document in counts]
+    recalls = [_ratio(document.hits, document.gold) for document in counts]
+    precision = total(precisions) / len(counts)
+    recall = total(recalls) / len(counts)
+    if method == "mean-f1":
+        return precision, recall, total(list(map(f1, precisions, recalls))) / len(counts)
+    return precision, recall, f1(precision, recall)
 
 
-def _count_at(predicted: list[Key], gold: list[set[Key]], cut: int | str, pad: bool) -> Counts:
-    limit = cut if isinstance(cut, int) else len(predicted if cut == "M" else gold)
-    top = set(predicted[:limit])
+def f1(precision: Any, recall: Any) -> Any:
+    """The harmonic mean of two numbers or arrays. It is zero where both are."""
+    return _ratio(2 * precision * recall, precision + recall)
+
+
+def _ratio(numerator: Any, denominator: Any) -> Any:
+    return numerator / (denominator + (denominator == 0))
+
+
+def _count_at(predicted: list[Key], gold: list[set[Key]], above_cut: set[Key], cut: int | str, pad: bool) -> Counts:
+    if cut == "M":
+        top = above_cut.intersection(predicted)
+        limit = len(top)
+    else:
+        limit = cut if isinstance(cut, int) else len(gold)
+        top = set(predicted[:limit])
     hits = min(len(top), sum(not keys.isdisjoint(top) for keys in gold))
     return Counts(hits, limit if pad else len(top), len(gold))
-
-
-def _f1(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0

@@ -1,0 +1,165 @@
+"""Read predicted phrases: any output of `tag`, JSON, or a line of phrases for each document."""
+
+import json
+import re
+from collections.abc import Iterator
+from statistics import median
+from typing import Any, NamedTuple
+
+from keyphrasekit.corpora.columns import BY_AUTHORS, OURS, SOURCE, column, header_rank, our_column
+from keyphrasekit.corpora.lines import Broken, can_reread, read_lines, source_name, spooled, suffix
+from keyphrasekit.corpora.readers.bibtex import BibRecord
+from keyphrasekit.corpora.readers.formats import read_records
+from keyphrasekit.corpora.readers.layouts import usual_keys
+from keyphrasekit.corpora.readers.tagged_text import RisRecord
+from keyphrasekit.corpora.records import as_list, read_record
+from keyphrasekit.errors import InputError
+
+_MARKERS = r"<(?:null|peos|eos|sep|/s|[pa]_start|[pa]_end)>"  # One2Set and ExHiRD write these between phrases
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
+_ENTRY_START = re.compile(r"^TY  - |^@\w+\{", re.MULTILINE)  # of RIS or BibTeX
+_SPACE = re.compile(r"\s*")
+_PROSE_WORDS = 12  # a file whose typical phrase is longer holds texts
+
+
+class Prediction(NamedTuple):
+    """One document's phrases, and the record that held them. A phrase from below the cut is a dict that says so."""
+
+    place: str
+    record: dict[str, Any]
+    phrases: list[Any]
+
+
+def read_prediction_file(source: str) -> list[Prediction]:
+    """The file's predictions, in its own order. A file that holds anything else is refused."""
+    name = source_name(source)
+    with spooled([] if can_reread(source) else [source]):
+        is_binary = suffix(source) in (".xlsx", ".xls", ".parquet")
+        text = "" if is_binary else "".join(read_lines(source))
+        if _JSON_START.match(text):
+            values = _json_values(text, name)
+        elif is_binary or _ENTRY_START.search(text) or _has_header(source, text):
+            values = list(read_records(source, {}))
+        else:
+            return _read_lines(text, name)
+    records = [(place, _as_record(value, place)) for place, value in values]
+    is_copy = any(our_column(record) for _, record in records)
+    if not is_copy and all({"id", "rank", "keyphrase"} <= record.keys() for _, record in records):
+        records = _join_long_rows(records)
+    return [Prediction(place, record, _phrases(record, place, is_copy)) for place, record in records]
+
+
+def _has_header(source: str, text: str) -> bool:
+    header = re.split("[,;\t]", text.lstrip().partition("\n")[0].strip().replace('"', ""))
+    is_table = suffix(source) in (".csv", ".tsv", ".tab") and header_rank(header, {}) > 0
+    return is_table or OURS in header or SOURCE in header
+
+
+def _read_lines(text: str, name: str) -> list[Prediction]:
+    """Semicolons separate the phrases, or else the bars or commas of a file that has none."""
+    lines = re.split(r"\r\n?|\n", text)
+    if not lines[-1]:
+        lines.pop()
+    marks = ";" if re.search(_MARKERS, text) else ";|,"
+    separator = re.escape(next((mark for mark in marks if mark in text), ";"))
+    predictions = []
+    for number, line in enumerate(lines, 1):
+        place = f"{name}, line {number}"
+        if "\t" in line.strip() or line.startswith("<!doctype"):
+            raise InputError(f"{place}: expected phrases with ';' between them, not HTML or a table without a header")
+        phrases = as_list(line)
+        if isinstance(phrases, str):
+            phrases = [phrase.strip().strip(".") for phrase in re.split(f"{separator}|{_MARKERS}", line)]
+        predictions.append(Prediction(place, {}, [_phrase(phrase, place) for phrase in phrases]))
+    lengths = [len(phrase.split()) for prediction in predictions for phrase in prediction.phrases if phrase]
+    if lengths and median(lengths) > _PROSE_WORDS:
+        raise InputError(f"{name} holds texts: expected phrases with ';' between them")
+    return predictions
+
+
+def _json_values(text: str, name: str) -> list[tuple[str, Any]]:
+    """A value for each document: those that follow each other, or the items of the file's one array."""
+    values = list(_decode(text, name))
+    whole = values[0][1]
+    if len(values) > 1 or not isinstance(whole, list):
+        return values
+    if all(isinstance(item, str) or (isinstance(item, dict) and "keyphrase" in item) for item in whole):
+        return values  # the phrases of a single document
+    return [(f"{name}, item {number}", item) for number, item in enumerate(whole, 1)]
+
+
+def _decode(text: str, name: str) -> Iterator[tuple[str, Any]]:
+    decoder = json.JSONDecoder(strict=False)
+    line = 1
+    start = end = 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        line += text.count("\n", start, space.end())
+        start = space.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", error)
+            raise InputError(f"{name}, line {getattr(error, 'lineno', line)}: not JSON ({reason})") from None
+        yield f"{name}, line {line}", value
+
+
+def _as_record(value: Any, place: str) -> dict[str, Any]:
+    if isinstance(value, Broken):
+        raise InputError(value.problem)
+    if not isinstance(value, (dict, list)):
+        raise InputError(f"{place}: expected a list of phrases, or an object with 'keyphrases'")
+    return value if isinstance(value, dict) else {"keyphrases": value}
+
+
+def _join_long_rows(rows: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, dict[str, Any]]]:
+    """A record for each document of `tag --long`, even if the rows were sorted. Two documents may share an id."""
+    documents = []
+    ranks_by_id: dict[str, dict[float, Any]] = {}
+    for place, row in rows:
+        try:
+            rank = float(row["rank"] or 1)
+        except (TypeError, ValueError):
+            raise InputError(f"{place}: the rank must be a number, not {row['rank']!r}") from None
+        ranks = ranks_by_id.get(str(row["id"]))
+        if ranks is None or rank in ranks:
+            ranks = ranks_by_id[str(row["id"])] = {}
+            documents.append((place, {"id": row["id"], SOURCE: row.get(SOURCE)}, ranks))
+        ranks[rank] = {"keyphrase": row["keyphrase"] or "", "below_cut": str(row.get("below_cut")).lower() == "true"}
+    return [(place, record | {"keyphrases": [ranks[n] for n in sorted(ranks)]}) for place, record, ranks in documents]
+
+
+def _phrases(record: dict[str, Any], place: str, is_copy: bool) -> list[Any]:
+    """In a tagged copy only the column that `tag` added holds predictions."""
+    key = our_column(record) if is_copy else _phrase_key(record, place)
+    value = as_list(record.get(key or ""))
+    if record.get(SOURCE) == BY_AUTHORS and not (is_copy and value):
+        raise InputError(f"{place} has the authors' keywords and no predictions: tag without --fill-missing")
+    if isinstance(record, (RisRecord, BibRecord)):
+        if read_record(record, place, 0, {}, ";").keyphrases:
+            raise InputError(f"{place}: RIS and BibTeX leave out predictions that the authors had; tag to JSON Lines")
+    elif key is None:
+        raise InputError(f"{place}: no predictions among the keys {list(record)}; name them {OURS!r}")
+    if value is None or isinstance(value, str):
+        return [phrase.strip() for phrase in (value or "").split(";") if phrase.strip()]
+    if not isinstance(value, list):
+        raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a list of phrases")
+    return [_phrase(item, place) for item in value]
+
+
+def _phrase_key(record: dict[str, Any], place: str) -> str | None:
+    """Plain keyphrases that stand beside a title or a text are that document's labels."""
+    if "predictions" in record:
+        return "predictions"
+    key = column(record, "keyphrases", {}, place)
+    value = record.get(key or "")
+    from_pipeline = isinstance(value, list) and all(isinstance(item, dict) for item in value)
+    if not from_pipeline and header_rank(usual_keys(record), {}) == 2:
+        raise InputError(f"{place} is a document, and has no predictions: beside a text, name them {OURS!r}")
+    return key
+
+
+def _phrase(item: Any, place: str) -> Any:
+    phrase = item.get("keyphrase") if isinstance(item, dict) else item
+    if not isinstance(phrase, str):
+        raise InputError(f"{place}: a predicted phrase must be a string, or a dict with 'keyphrase'")
+    return {"keyphrase": phrase, "below_cut": True} if isinstance(item, dict) and item.get("below_cut") else phrase
