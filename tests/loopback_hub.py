@@ -33,7 +33,10 @@ class Repo:
 
 
 class LoopbackHub(ThreadingHTTPServer):
-    """`repos` is keyed by type and id. The owner `locked` refuses writes. Requests that match `fault` are cut off."""
+    """`repos` is keyed by type and id. Requests that match `fault` are cut off.
+
+    The owner `locked` refuses writes, and the owner `free` has no plan for Gradio Spaces.
+    """
 
     def __init__(self, scratch):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -104,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
     def route(self, kind, name, action, revision, rest):
         repo = self.server.repos.get((kind or "model", name))
         if repo is None or (repo.private and not self.known):
-            self.send({"error": "Repository not found"}, 404, {"X-Error-Code": "RepoNotFound"})
+            self.send({"error": "Repository not found"}, 404 if self.known else 401, {"X-Error-Code": "RepoNotFound"})
         elif revision not in (None, "main", repo.sha):
             self.send({"error": "Revision not found"}, 404, {"X-Error-Code": "RevisionNotFound"})
         elif action in (None, "revision"):
@@ -118,6 +121,8 @@ class _Handler(BaseHTTPRequestHandler):
         url = f"{self.server.url}/{'' if kind == 'model' else kind + 's/'}{name}"
         if not self.known or asked["organization"] == "locked":
             return self.send({"error": "Not allowed"}, 403 if self.known else 401)
+        if (asked["organization"], asked.get("sdk")) == ("free", "gradio"):
+            return self.send({"error": "Payment required"}, 402)
         status = 409 if (kind, name) in self.server.repos else 200
         self.server.repos.setdefault((kind, name), Repo(asked.get("visibility") == "private", asked.get("sdk")))
         self.send({"url": url}, status)

@@ -75,6 +75,7 @@ def test_a_data_set_comes_back_whole_and_never_stale(loopback, run, data_folder,
         seen.append(list(datasets.load_dataset(str(folder), "tpg")["train"]))
         assert loopback.result(DATASETS + loading, home=tmp_path / "home") == [seen[-1]] * 2
     repo = loopback.repos["dataset", "me/set"]
+    assert not any(str(tmp_path.parent).encode() in content for content in repo.files.values())
     assert (repo.private, len(seen[0]) > len(seen[1])) == (True, True)
     assert {name.split("/")[1] for name in repo.files if name.startswith("lrft/")} == {"lrft-16-seed3"}
 
@@ -97,6 +98,59 @@ def test_hub_paths_are_converted_with_their_labels(loopback, tmp_path):
     succeeds(loopback.command(*arguments, "hf://datasets/them/raw/data/*_src.txt"))
     [document] = read_documents((tmp_path / "out").rglob("*.parquet"), labelled=True)
     assert (document.title, document.labels) == ("graph cuts", ["graph", "flow"])
+
+
+def test_hub_paths_are_read_offline_from_the_cache_but_never_in_part(loopback, tmp_path):
+    names = ("a-1", "a-2", "b-1", "b-2")
+    files = {f"data/{name}.jsonl": json.dumps({"id": name, "text": "x"}).encode() for name in names}
+    loopback.repos["dataset", "them/shards"] = Repo(False, None, files)
+    code = """from keyphrasekit.corpora.documents import read_documents
+def ids(name):
+    try:
+        return [document.id for document in read_documents([f"hf://datasets/them/shards/data/{name}"])]
+    except ValueError as error:
+        return str(error).split()[:2]
+result = list(map(ids, %s))"""
+    assert loopback.result(code % ["a-*", "b-1.jsonl"], home=tmp_path) == [["a-1", "a-2"], ["b-1"]]
+    offline = loopback.result(code % ["a-*", "b-1.jsonl", "b-*"], home=tmp_path, HF_HUB_OFFLINE="1")
+    assert offline == [["a-1", "a-2"], ["b-1"], ["cannot", "download"]]
+
+
+def test_a_model_that_another_library_cached_in_part_is_completed(loopback, tmp_path):
+    names = ["config.json", "model.safetensors", "tokenizer.json", "ranker/ranker.json"]
+    loopback.repos["model", "them/model"] = Repo(False, None, {name: name.encode() for name in names})
+    code = f"""import huggingface_hub
+from keyphrasekit.store.files import fetch, visible_files
+commit = [huggingface_hub.hf_hub_download("them/model", name) for name in {names[:3]}][0].split("/")[-2]
+result = visible_files(fetch("them/model", commit))"""
+    assert loopback.result(code, home=tmp_path) == sorted(names)
+
+
+def test_a_private_repository_says_to_log_in(loopback):
+    loopback.repos["model", "me/secret"] = loopback.repos["dataset", "me/secret"] = Repo(True, None)
+    code = "from keyphrasekit.store.files import fetch; fetch('me/secret')"
+    assert "hf auth login" in loopback.python("-c", code, HF_TOKEN="").stderr.splitlines()[-1]
+    assert "hf auth login" in loopback.command("tag", "hf://datasets/me/secret", HF_TOKEN="").stderr
+
+
+def test_a_space_that_needs_a_paid_plan_is_not_worth_a_retry(loopback):
+    message = loopback.command("push", "space", "free/demo").stderr
+    assert ("paid plan" in message, "again" in message, message.count("\n")) == (True, False, 1), message
+
+
+@pytest.mark.parametrize("kind", ["generator", "ensemble"])
+def test_examples_from_documents_never_go_up_and_earlier_ones_are_deleted(loopback, tmp_path, kind):
+    folder = shutil.copytree(SAMPLES / f"{kind}-v1", tmp_path / "model")
+    inside = "" if kind == "generator" else "generators/adapted/"
+    (folder / inside).mkdir(parents=True, exist_ok=True)
+    (folder / inside / "report.html").write_text("A secret title")
+    (folder / inside / "corpus.json").write_text("{}")
+    earlier = {f"{inside}report.html": b"A secret title"}
+    repo = loopback.repos["model", f"me/adapted-{kind}"] = Repo(True, None, earlier)
+    done = loopback.command("push", folder, f"me/adapted-{kind}")
+    assert (done.returncode, "history" in done.stderr, "did not write" in done.stderr) == (0, True, False), done.stderr
+    assert not any(b"secret title" in content for content in repo.files.values())
+    assert ("report.html" in repo.files, f"{inside}corpus.json" in repo.files) == (kind == "ensemble", True)
 
 
 def test_a_dry_run_lists_only_the_models_own_files(run, tmp_path):

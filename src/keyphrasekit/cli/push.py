@@ -42,12 +42,12 @@ def run(args: argparse.Namespace) -> None:
             (bundled(SHIPPED[p]), f"{args.repo_id}/{name}", bool(args.private)) for p, name in _REPOSITORIES.items()
         ]
     for folder, repo_id, private in jobs:
-        destination, parcel = Destination(repo_id, private), pack(folder, repo_id)
+        destination = Destination(repo_id, private)
+        upload = pack(folder, repo_id)
         if not args.dry_run:
-            print(f"Pushed the {parcel.kind} to {destination.send(parcel, args.message)}")
+            print(f"Pushed the {upload.kind} to {destination.send(upload, args.message)}")
             continue
-        print(
-            f"Would push the {parcel.kind} to {repo_id}, {'private' if destination.is_private(parcel) else 'public'}:"
-        )
-        for name, content in parcel.files.items():
+        visibility = "private" if destination.is_private(upload) else "public"
+        print(f"Would push the {upload.kind} to {repo_id}, {visibility}:")
+        for name, content in upload.files.items():
             print(f"{len(content) if isinstance(content, bytes) else content.stat().st_size:>14,}  {printable(name)}")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from keyphrasekit.pages.cards import PLACEHOLDER, card, table
+from keyphrasekit.pages.cards import card, table
+from keyphrasekit.store.files import PLACEHOLDER
 
 _ABOUT = {
     "tpg": "`source` is a body with five phrases masked. `target` joins `title_present`, `body_present`, "

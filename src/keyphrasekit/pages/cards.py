@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-PLACEHOLDER = "FOLDER_OR_ID"  # a push writes the repository's name in its place
+from keyphrasekit.store.files import PLACEHOLDER
 
 
 class Result(NamedTuple):

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import glob
+import json
 import os
+import re
 import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +21,14 @@ BUNDLED = (
     *(f"training/recipes/{name}.yaml" for name in ("cpu", "paper", "aeke-cpu", "aeke-paper", "ranker-cpu")),
 )  # fmt: skip
 MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data
+PLACEHOLDER = "FOLDER_OR_ID"  # in a card. A push writes the repository's name in its place
+REPORT = "report.html"
 CHECKPOINTS = "checkpoints/"  # where a repository keeps weights in training
-_SMALL_FILES = (".json", ".txt", ".model", "README.md", "report.html")
+_PAGES = ("README.md", REPORT)
+_SMALL_FILES = (".json", ".txt", ".model", ".parquet", *_PAGES)
 _NOT_NEEDED = ("onnx/", "openvino/", "coreml/", CHECKPOINTS)
+_PATIENCE = 2  # seconds to wait for the Hub when there is a cached copy
+_RETRY_AFTER = 600  # seconds for which a Hub that kept us waiting is not asked again
 
 
 def bundled(name: str) -> Path:
@@ -53,52 +64,100 @@ def fetch(name: str | Path, revision: str | None = None, **hub: Any) -> Path:
     """
     if Path(name).is_dir():
         return Path(name)
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
-
-    try:
-        config = try_to_load_from_cache(str(name), "config.json", hub.get("cache_dir"), revision)
-    except HFValidationError:
-        raise InputError(f"{name}: no such folder, and not a Hub id of the form OWNER/NAME") from None
-    cached = Path(config).parent if isinstance(config, str) else None
-    if cached and _is_whole(cached) and not _is_outdated(cached, str(name), revision, hub):
-        return cached
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", str(name)):
+        raise InputError(f"{name}: no such folder, and not a Hub id of the form OWNER/NAME")
+    if cached := _cached_snapshot(str(name), revision, hub.get("cache_dir")):
+        is_whole = _missing_files(cached) == []
+        if is_whole and revision == cached.name:  # a commit never changes, so there is nothing to ask
+            return cached
+        latest = _latest_commit(str(name), revision, hub.get("token"))
+        if latest is None or (is_whole and latest == cached.name):
+            return cached
     try:
         return _download(str(name), revision, hub)
     except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
-        raise InputError(f"{name} is not a folder here, and downloading it failed: {first_line(error)}") from error
+        problem = download_problem(error)
+        raise InputError(f"{name} is not a folder here, and downloading it failed: {problem}") from error
 
 
-def _is_whole(folder: Path) -> bool:
-    """Another program may have cached only a model's weights, or only its tokenizer."""
+def download_problem(error: Exception) -> str:
+    """The Hub client's error in one line, with what to do about it."""
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status in (401, 403) or type(error).__name__ == "RepositoryNotFoundError":
+        advice = "if it is private or gated, log in with `hf auth login`, or set HF_TOKEN"
+        return f"the Hub has no such repository for you ({status}); check its name, and {advice}"
+    return first_line(error)
+
+
+def _cached_snapshot(name: str, revision: str | None, cache_dir: str | Path | None) -> Path | None:
+    """The cached copy that can run. Where no revision is asked for, any commit will do, and the newest is best."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    repository = Path(cache_dir or HF_HUB_CACHE).expanduser() / f"models--{name.replace('/', '--')}"
+    reference = repository / "refs" / (revision or "main")
+    commit = reference.read_text().strip() if reference.is_file() else revision or "main"
+    snapshots = [repository / "snapshots" / commit]
+    if revision in (None, "main"):
+        snapshots += sorted(repository.glob("snapshots/*"), key=os.path.getmtime, reverse=True)
+    return next(filter(_can_run, snapshots), None)
+
+
+def _missing_files(snapshot: Path) -> list[str] | None:
+    """By the commit's list of files, which `snapshot_download` caches. None where there is no such list."""
+    try:
+        listing = json.loads((snapshot.parents[1] / "trees" / f"{snapshot.name}.json").read_bytes())
+        return [file for file in _needed_files(listing["files"]) if not (snapshot / file).is_file()]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _can_run(snapshot: Path) -> bool:
+    """Another library may have cached only some files. That can serve offline, but never for a model of ours."""
+    if (missing := _missing_files(snapshot)) is not None:
+        return snapshot.is_dir() and set(missing) <= set(_PAGES)
+    config = snapshot / "config.json"
+    if not config.is_file() or b'"base_models"' in config.read_bytes():
+        return False
     weights = ("*.safetensors", "pytorch_model*.bin")
     tokenizer = ("tokenizer.json", "vocab.*", "*.model")
-    return all(any(any(folder.rglob(pattern)) for pattern in group) for group in (weights, tokenizer))
+    return all(any(any(snapshot.glob(pattern)) for pattern in group) for group in (weights, tokenizer))
 
 
-def _is_outdated(cached: Path, name: str, revision: str | None, hub: dict[str, Any]) -> bool:
+def _needed_files(names: Iterable[str]) -> list[str]:
+    files = [file for file in names if not file.startswith(_NOT_NEEDED)]
+    weights = [file for file in files if file.endswith(".safetensors")]
+    weights = weights or [file for file in files if Path(file).match("pytorch_model*.bin")]
+    return [file for file in files if file.endswith(_SMALL_FILES)] + weights
+
+
+def _latest_commit(name: str, revision: str | None, token: str | None) -> str | None:
+    """None when the Hub does not say. A network that drops requests costs one wait, and not one in every run."""
+    from huggingface_hub.constants import HF_HUB_OFFLINE
+
+    note = cache_folder() / "hub-unreachable"
+    if HF_HUB_OFFLINE or (note.is_file() and 0 <= time.time() - note.stat().st_mtime < _RETRY_AFTER):
+        return None
     from huggingface_hub import HfApi
 
-    if revision == cached.name:  # a commit never changes, so there is nothing to ask
-        return False
+    started = time.monotonic()
     try:
-        return HfApi(token=hub.get("token")).model_info(name, revision=revision, timeout=5).sha != cached.name
+        return HfApi(token=token).model_info(name, revision=revision, timeout=_PATIENCE).sha
     except Exception:  # offline, in any of its forms
-        return False
+        if time.monotonic() - started >= _PATIENCE:
+            with suppress(OSError):
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.touch()
+        return None
 
 
 def _download(name: str, revision: str | None, hub: dict[str, Any]) -> Path:
     from huggingface_hub import HfApi
 
     api = HfApi(token=hub.get("token"))
-    files = [file for file in api.list_repo_files(name, revision=revision) if not file.startswith(_NOT_NEEDED)]
-    small = [file for file in files if file.endswith(_SMALL_FILES)]
-    weights = [file for file in files if file.endswith(".safetensors")]
-    weights = weights or [file for file in files if Path(file).match("pytorch_model*.bin")]
-    where: dict[str, Any] = {"revision": revision, "cache_dir": hub.get("cache_dir")}
-    size = sum(api.hf_hub_download(name, file, dry_run=True, **where).file_size or 0 for file in weights)
+    entries = api.list_repo_tree(name, revision=revision, recursive=True)
+    sizes = {entry.path: getattr(entry, "size", 0) for entry in entries}
+    files = _needed_files(sizes)
+    size = sum(sizes[file] for file in files)
     print(f"Downloading {name} ({size / 1e6:,.0f} MB). Later runs work offline.", file=sys.stderr)
-    # The config comes last, so that it marks the folder as whole. Another program may have cached it, though.
-    for part in (small, weights):
-        api.snapshot_download(name, allow_patterns=[file for file in part if file != "config.json"], **where)
-    return Path(api.snapshot_download(name, allow_patterns=small + weights, **where))
+    patterns = list(map(glob.escape, files))
+    return Path(api.snapshot_download(name, revision=revision, cache_dir=hub.get("cache_dir"), allow_patterns=patterns))

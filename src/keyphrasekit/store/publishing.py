@@ -1,4 +1,4 @@
-"""Send a parcel to the Hub as one commit, so that a failed push leaves the repository as it was."""
+"""Send an upload to the Hub as one commit, so that a failed push leaves the repository as it was."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id  # type: ignore[attr-defined]
 
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.store.uploads import Parcel, holds_other_work, pack, pack_checkpoint
+from keyphrasekit.store.files import REPORT
+from keyphrasekit.store.uploads import Upload, holds_other_work, pack, pack_checkpoint
 
 
 @dataclass(frozen=True)
 class Destination:
-    """A repository. With `private=None`, each kind of parcel has its own default."""
+    """A repository. With `private=None`, each kind of upload has its own default."""
 
     repo_id: str
     private: bool | None = None
@@ -40,25 +41,28 @@ class Destination:
         if not isinstance(self.private, bool | None):
             raise InputError(f"private must be True or False, not {self.private!r}")
 
-    def is_private(self, parcel: Parcel) -> bool:
-        """Whether the parcel must stay out of public view."""
-        return parcel.private if self.private is None else self.private
+    def is_private(self, upload: Upload) -> bool:
+        """Whether the upload must stay out of public view."""
+        return upload.private if self.private is None else self.private
 
     def push(self, folder: str | Path, message: str | None = None) -> str:
         """Publish a folder, and give its address."""
         return self.send(pack(folder, self.repo_id), message)
 
-    def send(self, parcel: Parcel, message: str | None = None) -> str:
-        """Create the repository if need be, commit the parcel, and give its address."""
+    def send(self, upload: Upload, message: str | None = None) -> str:
+        """Create the repository if need be, commit the upload, and give its address."""
         if not (self.token or get_token()):
             raise InputError("there is no Hugging Face token: run `hf auth login`, or set HF_TOKEN, with write access")
-        api, repo, kind, private = HfApi(token=self.token), self.repo_id, parcel.repo_type, self.is_private(parcel)
+        api = HfApi(token=self.token)
+        repo = self.repo_id
+        kind = upload.repo_type
+        private = self.is_private(upload)
         with self._one_line():
-            url = api.create_repo(repo, repo_type=kind, private=private, exist_ok=True, space_sdk=parcel.sdk)
+            url = api.create_repo(repo, repo_type=kind, private=private, exist_ok=True, space_sdk=upload.sdk)
             info: Any = api.repo_info(repo, repo_type=kind)
             if private and info.private is False:  # creating changes nothing about a repository that exists
                 raise InputError(
-                    f"{repo} is public, and this {parcel.kind} would go up private: "
+                    f"{repo} is public, and this {upload.kind} would go up private: "
                     "pass --public (private=False) to publish it there, or choose another name"
                 )
             if info.private and self.private is False:
@@ -66,20 +70,23 @@ class Destination:
             remote = [file.rfilename for file in info.siblings or ()]
             if holds_other_work(remote):
                 raise InputError(f"{repo} holds work that keyphrasekit did not push; choose another name")
-            stale = parcel.stale(remote)
-            operations: list[Any] = [
-                *(CommitOperationAdd(*pair) for pair in parcel.files.items()),
-                *map(CommitOperationDelete, stale),
-            ]
+            stale = upload.stale(remote)
+            operations: list[Any] = [CommitOperationAdd(*pair) for pair in upload.files.items()]
+            operations += map(CommitOperationDelete, stale)
             if operations:
-                api.create_commit(
-                    repo, operations, repo_type=kind, commit_message=message or f"Upload the {parcel.kind}"
-                )
+                message = message or f"Upload the {upload.kind}"
+                api.create_commit(repo, operations, repo_type=kind, commit_message=message)
+        if any(name.endswith(REPORT) for name in stale):
+            warnings.warn(
+                f"deleted an earlier {REPORT}, which may quote your documents. It stays in the history of {repo} "
+                "until you squash that with huggingface_hub.super_squash_history",
+                stacklevel=2,
+            )
         return str(url)
 
     def open_for_training(self) -> None:
         """Create the repository, so that a missing token shows before hours of work."""
-        self.send(Parcel("model", "model", {}, (), private=True))
+        self.send(Upload("model", "model", {}, (), private=True))
 
     def push_checkpoint(self, name: str, step: int, save: Callable[[Path], None]) -> None:
         """Send what `save` writes. A failure is only a warning, since the training is worth more than the copy."""
@@ -117,8 +124,11 @@ def _reason(error: BaseException) -> str:
         return f"the Hub refused the token ({detail}); run `hf auth login`, or set HF_TOKEN"
     if status == 403:
         return f"the token may not write there ({detail}); check the owner's name and the token's rights"
+    if status == 402:
+        return f"the owner's plan does not cover this ({detail}); a Gradio Space, or more storage, needs a paid plan"
     if status:
-        return f"the Hub answered {detail}; it is safe to run the command again"
+        may_pass = status >= 500 or status in (408, 409, 412, 429)
+        return f"the Hub answered {detail}" + ("; it is safe to run the command again" if may_pass else "")
     if isinstance(error, OSError) or type(error).__module__.startswith("http"):
         return f"the connection failed ({first_line(error)}); it is safe to run the command again"
     return _reason(error.__cause__) if error.__cause__ else " ".join(str(error).split())

@@ -10,26 +10,26 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.pages.cards import PLACEHOLDER
-from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, bundled, visible_files
+from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, PLACEHOLDER, REPORT, bundled, visible_files
 from keyphrasekit.store.wheels import own_wheel
 
 _WEIGHTS = (
     "config.json", "generation_config.json", "adapter_config.json", "adapter_model.safetensors", "model*.safetensors",
     "model.safetensors.index.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.json",
-    "vocab.txt", "merges.txt", "spiece.model", "heads.json", "README.md",
+    "vocab.txt", "merges.txt", "spiece.model", "heads.json", "corpus.json", "README.md",
 )  # fmt: skip
 _GENERATOR = (*_WEIGHTS, "words.json")
 _RANKER = (
     "ranker.json", "corpus.json", "network.safetensors", "bank.json", "bank.safetensors",
-    *(f"{part}/{name}" for part in ("spans", "embedder") for name in (*_WEIGHTS, "corpus.json")),
+    *(f"{part}/{name}" for part in ("spans", "embedder") for name in _WEIGHTS),
 )  # fmt: skip
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
     *_GENERATOR, "diagnosis.safetensors", "light.safetensors",
-    "topics.json", "topics.safetensors", "report.html", "embedder/*",
-    *(f"encoders/*/{name}" for name in (*_WEIGHTS, "corpus.json")), *(f"generators/*/{name}" for name in _GENERATOR),
+    "topics.json", "topics.safetensors", "embedder/*",
+    *(f"encoders/*/{name}" for name in _WEIGHTS), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip
+_REPORTS = (REPORT, f"*/{REPORT}")  # those of `adapt` quote documents. Only an ensemble's own report goes up
 _DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
 _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
 _SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
@@ -45,7 +45,7 @@ SHIPPED = {
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Upload:
     """One commit. A file in the repository that matches `owns` and is not among `files` is stale, and is deleted."""
 
     kind: str
@@ -60,8 +60,8 @@ class Parcel:
         return [name for name in remote if name not in self.files and _matches(name, self.owns)]
 
 
-def pack(source: str | Path, repo_id: str) -> Parcel:
-    """The parcel of a folder, or of one of the `SHIPPED` names."""
+def pack(source: str | Path, repo_id: str) -> Upload:
+    """The upload of a folder, or of one of the `SHIPPED` names."""
     folder = Path(source)
     if not folder.is_dir():
         if str(source) not in SHIPPED:
@@ -69,26 +69,31 @@ def pack(source: str | Path, repo_id: str) -> Parcel:
         folder = bundled(SHIPPED[str(source)])
     if (folder / MANIFEST).is_file():
         files = _own_files(folder, _DATASET, repo_id) | {MANIFEST: folder / MANIFEST}
-        return Parcel("data set", "dataset", files, _DATASET, private=True)
+        return Upload("data set", "dataset", files, _DATASET, private=True)
     if (folder / _SCRIPT).is_file():
         files = _own_files(folder, _METRIC, repo_id)
-        script, name = files.pop(_SCRIPT), f"{repo_id.partition('/')[2]}.py"  # `evaluate` looks for that name
+        script = files.pop(_SCRIPT)
+        name = f"{repo_id.partition('/')[2]}.py"  # `evaluate` looks for that name
         if files.setdefault(name, script) != script:
             raise InputError(f"the metric has a module {name} already; choose another name than {repo_id}")
-        return Parcel("metric", "space", files, (), private=False, sdk="static")
+        return Upload("metric", "space", files, (), private=False, sdk="static")
     if (folder / "app.py").is_file() and b"keyphrasekit.serving.demo" in (folder / "app.py").read_bytes():
         files = _own_files(folder, _SPACE[:-1], repo_id) | dict([own_wheel()])
-        return Parcel("Space", "space", files, _SPACE, private=False, sdk="gradio")
+        return Upload("Space", "space", files, _SPACE, private=False, sdk="gradio")
     if _is_model(folder):  # either kind lists words from its training documents
-        return Parcel("model", "model", _own_files(folder, _MODEL, repo_id), _MODEL, private=True)
+        files = _own_files(folder, _MODEL, repo_id)
+        is_ensemble = "topics.json" in files and "words.json" not in files
+        if is_ensemble and (folder / REPORT).is_file():
+            files[REPORT] = folder / REPORT
+        return Upload("model", "model", files, _MODEL + _REPORTS, private=True)
     raise InputError(f"{folder} is not a model, data set, metric or Space that keyphrasekit wrote")
 
 
-def pack_checkpoint(folder: Path, name: str) -> Parcel:
+def pack_checkpoint(folder: Path, name: str) -> Upload:
     """Weights in training, which replace the last ones of that name."""
     prefix = f"{CHECKPOINTS}{name}/"
-    files: dict[str, Path | bytes] = {prefix + file: folder / file for file in visible_files(folder)}
-    return Parcel("checkpoint", "model", files, (prefix + "*",), private=True)
+    files: dict[str, Path | bytes] = {prefix + file: folder / file for file in _shareable_files(folder)}
+    return Upload("checkpoint", "model", files, (prefix + "*",), private=True)
 
 
 def holds_other_work(remote: Sequence[str]) -> bool:
@@ -104,8 +109,12 @@ def _is_model(folder: Path) -> bool:
         return False
 
 
+def _shareable_files(folder: Path) -> list[str]:
+    return [name for name in visible_files(folder) if "__pycache__" not in name and not _matches(name, _REPORTS)]
+
+
 def _own_files(folder: Path, patterns: tuple[str, ...], repo_id: str) -> dict[str, Path | bytes]:
-    names = [name for name in visible_files(folder) if "__pycache__" not in name]
+    names = _shareable_files(folder)
     files: dict[str, Path | bytes] = {name: folder / name for name in names if _matches(name, patterns)}
     if others := [name for name in names if name not in files]:
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""

@@ -6,14 +6,18 @@ import base64
 import hashlib
 import io
 import zipfile
+from fnmatch import fnmatchcase
 from importlib.metadata import distribution
 from pathlib import Path
 
-from keyphrasekit.store.files import BUNDLED, bundled, visible_files
+from keyphrasekit.store.files import BUNDLED, REPORT, bundled, visible_files
 
 
 def own_wheel() -> tuple[str, bytes]:
-    """Its file name and content. The same files always give the same bytes, so a repeated push changes nothing."""
+    """Its file name and content. The same files always give the same bytes, so a repeated push changes nothing.
+
+    The models' reports stay out, since one that `adapt` wrote quotes documents.
+    """
     installed = distribution("keyphrasekit")
     stem = f"keyphrasekit-{installed.version}"
     folders = {"keyphrasekit": Path(__file__).resolve().parents[1]}
@@ -22,7 +26,7 @@ def own_wheel() -> tuple[str, bytes]:
         f"{target}/{name}": (folder / name).read_bytes()
         for target, folder in folders.items()
         for name in visible_files(folder)
-        if "__pycache__" not in name
+        if "__pycache__" not in name and not fnmatchcase(f"{target}/{name}", f"*/_bundled/*/{REPORT}")
     }
     files |= {target: path.read_bytes() for target, path in folders.items() if path.is_file()}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):

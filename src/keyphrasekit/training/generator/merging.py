@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.pages.cards import PLACEHOLDER
 from keyphrasekit.runtime.backends import search_arguments
 from keyphrasekit.sources.beams.forms import join_fields
 from keyphrasekit.sources.beams.model import KeyphraseGenerator, plain_generation_config
+from keyphrasekit.store.files import PLACEHOLDER
 from keyphrasekit.store.folders import copy_files, replacing
 
 _HEADING = "## With transformers alone"
