@@ -14,12 +14,15 @@ from typing import Any
 import gradio as gr
 
 from keyphrasekit.corpora.writers.tables import write_table
+from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.errors import InputError
+from keyphrasekit.pages.templating import render
 from keyphrasekit.pipelines import create
 from keyphrasekit.runtime.embeddings import load_embedder
 from keyphrasekit.scoring.scores import PROTOCOLS
-from keyphrasekit.serving.demo import examples, service, views
+from keyphrasekit.serving.demo import examples, service
 from keyphrasekit.serving.demo.service import Service, checked
+from keyphrasekit.sources.beams.forms import MASK
 
 _EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _METHODS = {"generate": "Generation (TPG)", "extract": "Extraction (AEKE)"}
@@ -36,7 +39,7 @@ def launch(host: str | None = None, port: int | None = None) -> None:
         max_file_size=f"{service.MAX_MB}mb",
         # The system's fonts, so that the page asks no other host for anything.
         theme=gr.themes.Default(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
-        css=views.STYLE,
+        css=render("demo/style.css"),
         footer_links=["api", "settings"],
         run_history=False,
         state_session_capacity=200,  # Gradio holds each session's last texts in memory
@@ -63,7 +66,8 @@ def _tag(work: Service) -> None:
     def tag(title: str, text: str, top_k: int) -> tuple[str, Any]:
         document = checked(title, text)
         found = work.tag(document, int(top_k))
-        return views.tagged(document, {_METHODS[method]: phrases for method, phrases in found.items()}), found
+        shown = render("demo/tag.html", document=document, found=found, methods=_METHODS, marked_pieces=marked_pieces)
+        return shown, found
 
     _action("Find keyphrases", tag, [*_document(), _how_many()])
 
@@ -71,7 +75,7 @@ def _tag(work: Service) -> None:
 def _why(work: Service) -> None:
     def why(title: str, text: str) -> tuple[str, Any]:
         found = work.why(checked(title, text))
-        return views.reasons(found), found
+        return render("demo/why.html", **found), found
 
     gr.Markdown("Fourteen extractors vote. Each counts for more on the topics where it was found to do well.")
     _action("Explain the vote", why, _document())
@@ -80,7 +84,7 @@ def _why(work: Service) -> None:
 def _pseudo_labels(work: Service) -> None:
     def pseudo_labels(title: str, text: str) -> tuple[str, Any]:
         label = work.pseudo_label(checked(title, text))
-        return views.pseudo_labels(label), asdict(label)
+        return render("demo/pseudo_labels.html", label=label, mask=MASK), asdict(label)
 
     gr.Markdown("How a title turns an unlabelled document into a training example. These labels are model-labelled.")
     _action("Mine pseudo labels", pseudo_labels, _document(examples.LIBRARY))
@@ -99,10 +103,7 @@ def _file(work: Service) -> None:
             output = Path(folder) / f"{path.stem}-tagged{path.suffix.lower()}"
             write_table(output, [record for _, record in rows])
             stored = download.move_resource_to_block_cache(output)
-        cells = [((document.title or document.text)[:80], [*record.values()][-1]) for document, record in rows[:10]]
-        return views.preview(
-            [(name, p if isinstance(p, str) else "; ".join(p)) for name, p in cells], len(rows)
-        ), stored
+        return render("demo/file.html", rows=rows), stored
 
     gr.Markdown(
         f"A table with a column called `text` or `abstract`, and perhaps `title`: up to {service.MAX_ROWS} rows, "
@@ -114,8 +115,9 @@ def _file(work: Service) -> None:
         method = gr.Radio([(label, name) for name, label in _METHODS.items()], value="extract", label="Method")
         top_k = _how_many()
     button = gr.Button("Tag the file", variant="primary")
-    download, shown = gr.File(label="Tagged copy", interactive=False, height=90), _result()
-    # One file at a time, in a line of its own, so that it holds up no other tab.
+    download = gr.File(label="Tagged copy", interactive=False, height=90)
+    shown = _result()
+    # One file at a time, in a queue of its own, so that it holds up no other tab.
     button.click(
         _refusals()(tag_file), [file, method, top_k], [shown, download], api_name="tag_file", concurrency_limit=1
     )
@@ -124,7 +126,7 @@ def _file(work: Service) -> None:
 def _score(work: Service) -> None:
     def score(predictions: str, gold: str, text: str, protocol: str) -> tuple[str, Any]:
         found = service.match(predictions, gold, checked("", text), protocol)
-        return views.scores(found), found
+        return render("demo/score.html", **found), found
 
     with gr.Row():
         predictions = gr.Textbox(examples.PREDICTIONS, label="Predictions, best first, one on each line", lines=5)
@@ -148,7 +150,8 @@ def _result() -> Any:
 
 
 def _action(label: str, function: Callable[..., Any], inputs: list[Any]) -> None:
-    button, shown = gr.Button(label, variant="primary"), _result()
+    button = gr.Button(label, variant="primary")
+    shown = _result()
     with gr.Accordion("As JSON", open=False):
         data = gr.JSON(show_label=False)
     button.click(_refusals()(function), inputs, [shown, data], api_name=function.__name__)

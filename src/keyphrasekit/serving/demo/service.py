@@ -39,7 +39,8 @@ class Service:
     def tag(self, document: Document, top_k: int) -> dict[str, Any]:
         """Each method's best present phrases, and the generator's best absent ones."""
         generated = self.pipelines["generate"](document, min_score=0)
-        present, absent = ([phrase for phrase in generated if phrase["present"] == kind] for kind in (True, False))
+        present = [phrase for phrase in generated if phrase["present"]]
+        absent = [phrase for phrase in generated if not phrase["present"]]
         return {
             "generate": present[:top_k] + absent[:top_k],
             "extract": self.pipelines["extract"](document, top_k=top_k),
@@ -53,8 +54,8 @@ class Service:
             found |= extract.diagnose(document, strategy)
             phrases = extract(document, strategy=strategy, explain=True, top_k=5)
             found[strategy] = {"weights": found.pop("weights"), "keyphrases": phrases}
-        heard = extract(document, strategy="average", explain=True, min_score=0)  # where every learner has a say
-        firsts = {name: max(heard, key=lambda phrase: phrase["votes"][name]) for name in extract.learners if heard}
+        ranking = extract(document, strategy="average", explain=True, min_score=0)  # no learner has weight 0
+        firsts = {name: max(ranking, key=lambda p: p["votes"][name]) for name in extract.learners if ranking}
         found["first_choices"] = {name: p["keyphrase"] for name, p in firsts.items() if p["votes"][name]}
         topics = zip(extract.topic_words, found["topics"], strict=True)
         return found | {"topics": [{"words": words, "share": share} for words, share in topics]}
@@ -71,15 +72,14 @@ class Service:
         """Each row's document, and the row with the phrases in one more column, which is its last."""
         check_choice("The method", method, self.pipelines)
         rows = _read_rows(path)
-        taken, column = {key for _, record in rows for key in record}, OURS
-        while column in taken:
+        column = OURS
+        while any(column in record for _, record in rows):
             column += "_2"
         tagged = []
         for document, record in progress(rows):
             phrases = [phrase["keyphrase"] for phrase in self.pipelines[method](document, top_k=top_k)]
-            tagged.append(
-                (document, record | {column: phrases if path.suffix.lower() == ".jsonl" else "; ".join(phrases)})
-            )
+            cell = phrases if path.suffix.lower() == ".jsonl" else "; ".join(phrases)
+            tagged.append((document, record | {column: cell}))
         return tagged
 
 
@@ -93,15 +93,16 @@ def checked(title: str | None, text: str | None, place: str = "The text") -> Doc
 
 def match(predictions: str, gold: str, document: Document, protocol: str) -> dict[str, Any]:
     """The scores of one document, and whether each phrase matches one on the other side."""
-    ours, theirs = _phrases(predictions, "predictions"), _phrases(gold, "gold phrases")
+    predicted = _phrases(predictions, "predictions")
+    references = _phrases(gold, "gold phrases")
 
     def matches(phrase: str, others: list[str]) -> bool:
         return bool(score([[phrase]], [others], k=["M"], protocol=protocol)["all_precision@M"])
 
     return {
-        "scores": score([ours], [theirs], [document] if document.text.strip() else None, [5, "M"], protocol),
-        "predictions": {phrase: matches(phrase, theirs) for phrase in ours},
-        "gold": {phrase: matches(phrase, ours) for phrase in theirs},
+        "scores": score([predicted], [references], [document] if document.text.strip() else None, [5, "M"], protocol),
+        "predictions": {phrase: matches(phrase, references) for phrase in predicted},
+        "gold": {phrase: matches(phrase, predicted) for phrase in references},
     }
 
 
