@@ -1,10 +1,14 @@
+import csv
 import re
 import shlex
+import shutil
+from functools import partial
 
 import pytest
 import yaml
 
-from helpers import ROOT
+import keyphrasekit
+from helpers import ROOT, SAMPLES, free_port, two_domains, write_jsonl
 from keyphrasekit.cli.main import COMMANDS, main
 from keyphrasekit.training.ensemble.recipe import EnsembleRecipe
 from keyphrasekit.training.generator.recipe import load_recipe
@@ -20,6 +24,39 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_the_examples_run(page):
     for code in blocks(page, "python"):
+        exec(compile(code, page.name, "exec"), {})
+
+
+@pytest.fixture
+def demo_address():
+    """A demo on the sample models."""
+    from keyphrasekit.serving.demo.app import build
+    from keyphrasekit.serving.demo.service import Service
+
+    pipelines = {
+        "generate": keyphrasekit.pipeline("keyphrase-generation", SAMPLES / "generator-v1"),
+        "extract": keyphrasekit.pipeline("keyphrase-extraction", SAMPLES / "ensemble-v1"),
+    }
+    page = build(Service(pipelines, None))
+    port = free_port()
+    page.launch(server_name="127.0.0.1", server_port=port, prevent_thread_lock=True, ssr_mode=False, quiet=True)
+    yield f"127.0.0.1:{port}"
+    page.close()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "py")], ids=lambda page: page.name)
+def test_the_examples_that_need_files_or_a_server_run(page, request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = two_domains(60, seed=4)
+    write_jsonl(tmp_path / "labelled.jsonl", rows)
+    with (tmp_path / "export.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("text", "keywords"), *((r["text"], "; ".join(r["keyphrases"])) for r in rows)])
+    model = shutil.copytree(SAMPLES / "generator-v1", tmp_path / "small-model")
+    shutil.copytree(SAMPLES / "ranker-v1", model / "ranker")
+    monkeypatch.setattr(keyphrasekit, "adapt", partial(keyphrasekit.adapt, model=model))
+    for code in blocks(page, "py"):
+        if "127.0.0.1:7860" in code:
+            code = code.replace("127.0.0.1:7860", request.getfixturevalue("demo_address"))
         exec(compile(code, page.name, "exec"), {})
 
 
