@@ -30,7 +30,7 @@ def local_paths(sources: Iterable[str]) -> list[str]:
 
 
 def _download(source: str) -> list[str]:
-    from fsspec.utils import glob_translate
+    from fsspec.utils import glob_translate  # type: ignore[import-untyped]
     from huggingface_hub import snapshot_download
 
     missing = InputError(f"{source}: no such file on the Hub; write hf://datasets/OWNER/NAME/FILE")

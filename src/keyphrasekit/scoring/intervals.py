@@ -95,7 +95,7 @@ def _resample(table: CountTable, protocol: str) -> dict[str, Vector]:
         weights = random.multinomial(size, np.full(size, 1 / size), min(step, _SAMPLES - done)).astype(float)
         for name, counts in table.items():
             parts[name].append(average(counts, method, total=partial(np.dot, weights)))
-    values = {}
+    values: dict[str, Vector] = {}
     for (kind, cut), averages in parts.items():
         _, recalls, f1s = zip(*averages, strict=True)
         values |= {f"{kind}_f1@{cut}": np.hstack(f1s), f"{kind}_recall@{cut}": np.hstack(recalls)}
