@@ -27,7 +27,7 @@ from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import interval, resampled
-from keyphrasekit.store.checkpoints import write_json
+from keyphrasekit.training.checkpoints import write_json
 from keyphrasekit.training.generator.tuning import as_cases
 from keyphrasekit.training.recipes import read_recipe
 

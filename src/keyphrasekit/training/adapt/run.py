@@ -24,7 +24,7 @@ from keyphrasekit.ranking.reading import Text
 from keyphrasekit.runtime.devices import only_device, usable_device
 from keyphrasekit.runtime.processes import launched
 from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
-from keyphrasekit.store.checkpoints import write_json
+from keyphrasekit.training.checkpoints import write_json
 from keyphrasekit.store.files import bundled
 from keyphrasekit.store.folders import copy_files, folder_digest, replacing
 from keyphrasekit.text.analysis import Analysis

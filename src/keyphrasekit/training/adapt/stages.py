@@ -20,7 +20,7 @@ from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import write_target
 from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
-from keyphrasekit.store.checkpoints import write_json
+from keyphrasekit.training.checkpoints import write_json
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.noun_phrases import noun_phrases

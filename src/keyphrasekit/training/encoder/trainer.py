@@ -22,7 +22,7 @@ from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.runtime.processes import join, on_cpu
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
-from keyphrasekit.store.checkpoints import check_plan, write_json
+from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.store.files import describe, fetch
 from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis

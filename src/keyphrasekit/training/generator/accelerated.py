@@ -19,7 +19,7 @@ from transformers import DataCollatorForSeq2Seq, get_linear_schedule_with_warmup
 
 from keyphrasekit.runtime.devices import mixed_precision
 from keyphrasekit.runtime.processes import on_cpu
-from keyphrasekit.store.checkpoints import STATE_FILE, last_whole_checkpoint, write_json
+from keyphrasekit.training.checkpoints import STATE_FILE, last_whole_checkpoint, write_json
 from keyphrasekit.training.generator.data import EpochSampler
 from keyphrasekit.training.generator.recipe import Recipe, Stage
 

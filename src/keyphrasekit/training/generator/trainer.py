@@ -26,7 +26,7 @@ from keyphrasekit.runtime.devices import mixed_precision
 from keyphrasekit.runtime.processes import is_main, join, on_cpu, wait
 from keyphrasekit.sources.beams.forms import SEP
 from keyphrasekit.sources.beams.model import KeyphraseGenerator, plain_generation_config
-from keyphrasekit.store.checkpoints import check_plan, last_whole_checkpoint, write_json
+from keyphrasekit.training.checkpoints import check_plan, last_whole_checkpoint, write_json
 from keyphrasekit.store.files import fetch
 from keyphrasekit.store.folders import folder_digest
 from keyphrasekit.text.protocol import DIGIT

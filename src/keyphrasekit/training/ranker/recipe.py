@@ -22,7 +22,7 @@ from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.sources.beams.model import KeyphraseGenerator
 from keyphrasekit.sources.spans.corpus_record import fingerprint
 from keyphrasekit.sources.spans.model import Encoder
-from keyphrasekit.store.checkpoints import check_plan, write_json
+from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.store.files import bundled, describe, fetch
 from keyphrasekit.store.folders import copy_files, replacing
 from keyphrasekit.text.document import Document
