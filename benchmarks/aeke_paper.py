@@ -26,7 +26,7 @@ from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
 from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
 from keyphrasekit.training.ensemble.fitting import Fit
 from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, trained_panel
-from keyphrasekit.training.ensemble.run import Plan, fit_splits
+from keyphrasekit.training.ensemble.run import FitSettings, fit_splits
 from keyphrasekit.training.ensemble.splits import split_files
 from keyphrasekit.training.recipes import check_recipe, read_recipe
 
@@ -36,7 +36,7 @@ Run = tuple[Fit, Evaluation]
 def experiment(panel: Panel, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
     """One fit, scored on the documents that it has not seen."""
     splits = split_files(*files, [encoder.corpus for encoder in panel.encoders.values()], topics, seed)
-    return fit_splits(panel, splits, Plan(*files, topics=topics, seed=seed), diagnosers)[1:]
+    return fit_splits(panel, splits, FitSettings(*files, topics=topics, seed=seed), diagnosers)[1:]
 
 
 def spread(values: list[float], digits: int) -> str:

@@ -21,7 +21,7 @@ from keyphrasekit.runtime.conversion import weights_digest
 from keyphrasekit.sources.beams.model import KeyphraseGenerator
 from keyphrasekit.store.files import bundled
 from keyphrasekit.training.ranker import fitting
-from keyphrasekit.training.ranker.journal import Journal
+from keyphrasekit.training.ranker.journal import BeamJournal
 
 KEYS = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
 WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
@@ -40,7 +40,7 @@ def main() -> None:
     generator = KeyphraseGenerator(args.model)
     ranker = Ranker.of(generator)
     phrases, settings = ranker.bank.phrases, ranker.settings
-    journal = Journal(args.cache / f"{weights_digest(generator, phrases)}.jsonl", generator, phrases)
+    journal = BeamJournal(args.cache / f"{weights_digest(generator, phrases)}.jsonl", generator, phrases)
     sets = {}
     for path in args.tokenised + args.files:
         documents = list(read_documents([path], labelled=True))

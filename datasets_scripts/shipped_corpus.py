@@ -17,8 +17,9 @@ from pathlib import Path
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.generation.labels import labelled_example
+from keyphrasekit.generation.matching import label_key
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.protocol import protocol_key
 
 SEED = 1
 # Each source's file, how many of its documents are on the list, and how many of those are set aside for a ranker.
@@ -73,12 +74,12 @@ def absent_round(labelled: list[Document]) -> list[Document]:
 
     Beams reach only the first absent phrase or two of a target, so those places go to phrases that can be learned.
     """
-    uses = Counter(key for document in labelled for key in set(map(protocol_key, document.labels)))
+    uses = Counter(key for document in labelled for key in set(map(label_key, document.labels)))
     chosen = []
     for document in map(without_general_terms, labelled):
         example = labelled_example(document, "natural")
-        if len(example.present) >= 2 and any(uses[protocol_key(phrase)] >= 3 for phrase in example.absent):
-            ordered = sorted(document.keyphrases, key=lambda variants: -uses[protocol_key(variants[0])])
+        if len(example.present) >= 2 and any(uses[label_key(phrase)] >= 3 for phrase in example.absent):
+            ordered = sorted(document.keyphrases, key=lambda variants: -uses[label_key(variants[0])])
             chosen.append(replace(document, keyphrases=tuple(ordered)))
     return shuffled(chosen)
 
@@ -93,7 +94,8 @@ def ensemble_files(
         heads = [document for name, aside in reversed(sources.items()) for document in train[name][aside:]]
         files[f"heads-{domain}"] = list(map(without_general_terms, heads))
         files[f"diagnosis-{domain}"] = [document for name, aside in sources.items() for document in train[name][:aside]]
-        files[f"tuning-{domain}"], files[f"held-out-{domain}"] = validation[domain][::2], validation[domain][1::2]
+        files[f"tuning-{domain}"] = validation[domain][::2]
+        files[f"held-out-{domain}"] = validation[domain][1::2]
     return files
 
 
@@ -106,14 +108,16 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         return shuffled([replace(d, id=f"{name}:{d.id}") for d in documents if d.id not in cited])
 
     everything = {name: load(name, file) for name, (file, _, _) in SOURCES.items()}
-    ranker, train = [], {}
+    ranker = []
+    train = {}
     for name, (_, size, aside) in SOURCES.items():
         ranker += everything[name][:aside]
         train[name] = everything[name][aside:size]
 
     lrft_first, lrft_second = lrft_rounds(train["kp20k"] + train["kp20k-tokenised"], train["acm"])
     unlabelled = load("acm", "acm/unlabelled.jsonl.gz")
-    questions, news = train["stackexchange"], train["kpcrowd"]
+    questions = train["stackexchange"]
+    news = train["kpcrowd"]
     # TPG on science alone hurts on news, so both rounds mix in other domains. Their labels are not used.
     first = unlabelled[:1_700] + questions[:250] + news[:60]
     second = unlabelled[1_700:4_700] + questions[250:700] + news[60:]
@@ -145,10 +149,9 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
-    args.output.mkdir(parents=True, exist_ok=True)
     for name, documents in draw(args.corpora).items():
         rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
-        (args.output / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        write_text(args.output / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         digest = hashlib.sha256("\n".join(str(document.id) for document in documents).encode()).hexdigest()
         print(f"{name}: {len(documents):,} documents, ids {digest[:12]}")
 

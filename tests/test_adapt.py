@@ -16,6 +16,7 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.generation.salient_spans import salient_spans
 from keyphrasekit.sources.bank import Bank
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
+from keyphrasekit.store.folders import folder_digest
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.adapt.collection import Collection, read_collection
 from keyphrasekit.training.adapt.plan import Rates, make_plan
@@ -52,7 +53,9 @@ def test_it_learns_another_way_of_labelling(adapted, tiny_ranked):
     assert after > before + 0.15
     report = (folder / "report.html").read_text()
     assert results["summary"] in report
-    assert "&lt;b&gt;Notes" in report
+    assert "Notes" not in report
+    assert "&lt;b&gt;Notes" in (folder.with_name("model-checkpoints") / "examples.html").read_text()
+    assert results["kept"] == "adapted"
     assert "Texts written for the tests." in (folder / "README.md").read_text()
 
 
@@ -103,7 +106,7 @@ def test_a_killed_run_resumes_to_the_same_model(adapted, tiny_ranked, run, refus
             time.sleep(0.02)
         process.kill()
     assert not (tmp_path / "model").exists()
-    assert "differs in its time budget" in refused(*command, "--time-budget", 2)
+    assert "another time budget" in refused(*command, "--time-budget", 2)
     status, out, err = run(*command)
     assert (status, "Resuming" in err, "Stage tpg" in err) == (0, True, False)
     assert re.search(r"LRFT +72 documents, 3 passes", err)
@@ -184,3 +187,16 @@ def test_mistakes_are_one_line(refused, tiny_ranked, tiny_model, adapted, tmp_pa
     assert "--overwrite" in refused(*command, adapted[0], "--checkpoints", tmp_path / "work")
     assert "has no ranker" in refused("adapt", few, "--model", tiny_model, "-o", tmp_path / "new")
     assert sorted(tmp_path.iterdir()) == [few]
+
+
+def test_a_model_that_scores_lower_is_not_saved(adapted, run, tmp_path):
+    """Training on the old way of labelling spoils a model for held-out documents that have the new way."""
+    rows = [row | {"keywords": "; ".join(re.findall(r"about (\w+)", row["text"]))} for row in animals(80, seed=7)]
+    documents = write_jsonl(tmp_path / "docs.jsonl", rows)
+    held_out = write_jsonl(tmp_path / "held-out.jsonl", animals(25, seed=8))
+    first = shutil.copytree(adapted[0], tmp_path / "first")
+    (first / "report.html").write_text("A private title")
+    status, out, _ = run("adapt", documents, "--held-out", held_out, "--model", first, "-o", tmp_path / "model")
+    assert (status, out.splitlines()[-1].endswith("the first model, unchanged.")) == (0, True), out
+    assert folder_digest(tmp_path / "model") == folder_digest(first)
+    assert "private" not in (tmp_path / "model/report.html").read_text()

@@ -13,7 +13,7 @@ def test_every_config_loads_and_keeps_train_and_validation_apart(data_folder):
     from datasets import get_dataset_config_names
 
     names = get_dataset_config_names(str(data_folder))
-    assert names == ["tpg", "lrft", "lrft-10-seed1", "lrft-10-seed2", "lrft-29-seed1", "lrft-29-seed2"]
+    assert names == ["tpg", "lrft", "lrft-10-seed1", "lrft-10-seed2", "lrft-29-seed1"]
     for name in names:
         data = load(data_folder, name)
         lists = (

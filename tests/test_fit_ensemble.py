@@ -74,9 +74,7 @@ def test_adaptive_weights_follow_two_specialists(tiny_ensemble, domains, tmp_pat
         assert pipeline(TASK, model=tmp_path / "out").diagnose(ROWS[0])["weights"]["kitchen"] == 0
 
 
-def test_a_function_is_cached_until_it_changes_and_runs_only_for_who_chose_it(
-    run, command, mine, tmp_path, monkeypatch
-):
+def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command, mine, tmp_path, monkeypatch):
     status, out, _ = run(*command("--learner", "mine:after_about"))
     assert (status, "for the best learner, after_about" in out) == (0, True)
     calls = sys.modules["mine"].calls
@@ -85,10 +83,9 @@ def test_a_function_is_cached_until_it_changes_and_runs_only_for_who_chose_it(
     with monkeypatch.context() as patch:
         patch.setattr(HeadedEncoder, "read", None)
         assert run(*command("--learner", "mine:after_about", "--overwrite"))[0] == 0
-    assert (len(calls), (tmp_path / "out/config.json").read_text()) == (len(ROWS), first)
-    (tmp_path / "mine.py").write_text(MODULE + "# edited\n")
-    assert run(*command("--learner", "mine:after_about", "--overwrite"))[0] == 0
-    assert len(calls) == 2 * len(ROWS)
+    assert (len(calls), (tmp_path / "out/config.json").read_text()) == (2 * len(ROWS), first)
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["learners"]
+    assert (tmp_path / "out/light.safetensors").is_file()
 
     assert phrases(pipeline(TASK, model="out")(ROWS[0], strategy="after_about")) == ROWS[0]["keyphrases"]
     shutil.rmtree(tmp_path / "cache")  # as for someone who was sent the folder
@@ -107,14 +104,16 @@ def test_a_function_without_a_file_is_never_taken_from_the_cache(tiny_extractor,
     for word in ("moon", "star"):
         exec(f"word = {word!r}\ndef find(text): return [word]", vars(notebook))
         panel = Panel([open_learner("notebook:find")], tiny_extractor.model.encoders)
-        [ballot] = gather(panel, tiny_extractor.model.topic_model, [Document("The moon is no star.")], "")
-        assert ballot.tally.phrases == [word]
+        [outputs] = gather(panel, tiny_extractor.model.topic_model, [Document("The moon is no star.")], "")
+        assert outputs.tally.phrases == [word]
 
 
 def test_a_generator_is_saved_with_the_ensemble(run, command, corpus, tiny_model, tiny, tmp_path):
     shutil.copytree(tiny_model, tmp_path / "gone")
+    (tmp_path / "gone/report.html").write_text("A private title")
     assert run(*command("--learner", f"bart={tmp_path / 'gone'}", labelled=corpus))[0] == 0
     shutil.rmtree(tmp_path / "gone")
+    assert not (tmp_path / "out/generators/bart/report.html").exists()
     document = json.loads(corpus.read_text().splitlines()[0])
     expected = phrases(tiny(document, kind="present", top_k=2))
     assert phrases(pipeline(TASK, model=tmp_path / "out")(document, strategy="bart", top_k=2)) == expected != []

@@ -54,7 +54,7 @@ def same_as_one_process(training, tmp_path_factory):
 
     def check(output):
         own = outcome(output)
-        assert own[:2] == (steps, pytest.approx(loss, abs=2e-3))  # Seq2SeqTrainer validates by the mean of batches
+        assert own[:2] == (steps, pytest.approx(loss, abs=1e-4))
         torch.testing.assert_close(own[2], weights, atol=2e-4, rtol=0)
 
     return check

@@ -38,4 +38,5 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
         results = adapt(args.documents, args.output, fields=arguments.fields(args), **options)
-    print(f"Saved {args.output}. {results['summary']} See {Path(args.output) / 'report.html'}.")
+    print(f"The scores are in {Path(args.output) / 'report.html'}, and examples in {results['examples']}.")
+    print(f"Saved {args.output}. {results['summary']}")

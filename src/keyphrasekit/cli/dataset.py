@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for kind in (tpg, lrft, paper, benchmark):
         kind.add_argument("-o", "--output", required=True, metavar="FOLDER", help="one folder can hold every kind")
         kind.add_argument("--overwrite", action="store_true", help="replace the folder's data of this kind")
-        arguments.add_reading(kind, labelled=kind is not tpg)
+        arguments.add_reading(kind, labelled=True)
     for split in _SPLITS:
         benchmark.add_argument(f"--{split}", nargs="+", action="extend", metavar="INPUT", help="files or hf:// paths")
     for kind in (tpg, lrft, paper):
@@ -97,6 +97,8 @@ def run(args: argparse.Namespace) -> None:
 def _show(entry: dict[str, Any]) -> None:
     for name, config in entry["configs"].items():
         print(f"{name}: " + " and ".join(f"{count:,} {split}" for split, count in config["rows"].items()) + " rows")
+    for name, first in entry.get("same_as", {}).items():
+        print(f"{name}: not written, since it would hold the documents of {first}")
 
 
 def _pattern(name: str, scratch: Path) -> str:

@@ -10,7 +10,7 @@ from keyphrasekit.cli import arguments
 
 _OPTIONS = (
     "learners", "without", "model", "validation", "held_out", "topics", "min_hits", "neighbours", "embedder", "seed",
-    "device", "overwrite", "max_chars",
+    "device", "overwrite", "checkpoints", "max_chars",
 )  # fmt: skip
 
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("labelled", nargs="+", metavar="LABELLED", help="JSON Lines with texts and their keyphrases")
     add("-o", "--output", required=True, metavar="FOLDER", help="for the ensemble and its report.html")
     add("--overwrite", action="store_true", help="replace an ensemble in FOLDER")
+    add("--checkpoints", metavar="FOLDER", help="keeps the learners' outputs for a rerun (FOLDER-checkpoints)")
     add(
         "--learner",
         action="append",

@@ -21,6 +21,7 @@ from keyphrasekit.runtime.embeddings import Embed, load_embedder
 from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.sources.beams.forms import FORMS, write_target
 from keyphrasekit.text.document import MAX_CHARS, Document
+from keyphrasekit.text.identity import fingerprint
 from keyphrasekit.text.parts_of_speech import TAGGERS
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
@@ -92,46 +93,58 @@ def _split_generators() -> list[datasets.SplitGenerator]:
     return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in ("train", "validation")]
 
 
-def _hold_out(documents: list[Document], size: int, seed: int, wanted: str) -> tuple[list[Document], list[Document]]:
-    if not 0 < size < len(documents):
-        raise InputError(
-            f"{len(documents):,} distinct documents have {wanted}: too few for {size:,} in validation and 1 in train"
-        )
-    shuffled = random.Random(seed).sample(documents, len(documents))
-    return shuffled[size:], shuffled[:size]
+def _labelled_validation(documents: Sequence[Document], size: int | None) -> list[Document]:
+    """LRFT's validation documents. They follow from the corpus alone, so that TPG can keep them out too."""
+    labelled = sorted((document for document in documents if document.keyphrases), key=fingerprint)
+    return labelled[: size or max(1, min(2000, max(len(labelled) // 5, len(labelled) - 5000)))]
+
+
+def _training_part(documents: Sequence[Document], validation: Sequence[Document], wanted: str) -> list[Document]:
+    held_out = {document.id for document in validation}
+    train = [document for document in documents if document.id not in held_out]
+    if not train:
+        raise InputError(f"{len(documents):,} distinct documents have {wanted}: too few for validation and training")
+    return train
 
 
 class TPGBuilder(datasets.GeneratorBasedBuilder):
     """Masked bodies with pseudo labels mined from their titles. Needs no keyphrases."""
 
-    VERSION = datasets.Version("1.0.0")
+    VERSION = datasets.Version("2.0.0")
     BUILDER_CONFIG_CLASS = TPGConfig
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
         """The paper's Table 1 for the corpus, before the filter on absent phrases."""
-        return title_statistics([count for _, counts in self._corpus for count in counts])
+        return title_statistics(list(self._title_counts.values()))
 
     @cached_property
-    def _corpus(self) -> list[tuple[list[Document], list[tuple[int, int]]]]:
-        splits = read_splits(self.config.data_files, self.config.fields, False, self.config.max_chars)
-        whole = [[d for d in documents if d.title.strip() and d.text.strip()] for documents in splits]
-        if not whole[0]:
+    def _corpus(self) -> tuple[list[Document], list[Document]]:
+        return read_splits(self.config.data_files, self.config.fields, False, self.config.max_chars)
+
+    @cached_property
+    def _title_counts(self) -> dict[object, tuple[int, int]]:
+        whole = [d for documents in self._corpus for d in documents if d.title.strip() and d.text.strip()]
+        if not whole:
             raise InputError("no document has both a title and a text, and TPG mines its labels from titles")
-        return [(documents, count_title_phrases(documents, self.config.tagger)) for documents in whole]
+        counts = count_title_phrases(whole, self.config.tagger, self.config.form)
+        return {document.id: count for document, count in zip(whole, counts, strict=True)}
 
     @cached_property
-    def _splits(self) -> dict[str, list[Document]]:
+    def documents(self) -> dict[str, list[Document]]:
+        """Each split's documents. Those that LRFT would validate on are validation documents here too."""
         config = self.config
-        train, validation = (
-            [document for document, (_, absent) in zip(*split, strict=True) if absent >= config.min_absent]
-            for split in self._corpus
-        )
-        if not train or not validation:
+        usable = {name for name, (_, absent) in self._title_counts.items() if absent >= config.min_absent}
+        train, validation = ([d for d in documents if d.id in usable] for documents in self._corpus)
+        if not validation:
+            reserved = {document.id for document in _labelled_validation(self._corpus[0], config.validation_size)}
+            order = random.Random(config.seed).sample(train, len(train))
+            order.sort(key=lambda document: (document.id not in reserved, bool(document.keyphrases)))
             size = config.validation_size or max(1, round(0.08 * len(train)))  # the paper's share
-            wanted = f"{config.min_absent} or more title phrases that are absent from the text"
-            train, validation = _hold_out(train, size, config.seed, wanted)
-        return {"train": train, "validation": validation}
+            validation = order[: max(size, len(reserved & usable))]
+            train = random.Random(config.seed).sample(train, len(train))
+        wanted = f"{config.min_absent} or more title phrases that are absent from the text"
+        return {"train": _training_part(train, validation, wanted), "validation": validation}
 
     @cached_property
     def _embed(self) -> Embed:
@@ -142,11 +155,12 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         # A mistake found while rows are generated would be wrapped and hidden.
-        _ = self._splits, self.config.objective in ("tpg", "bank") and self._embed
+        _ = self.documents, self.config.objective in ("tpg", "bank") and self._embed
         return _split_generators()
 
     def _generate_examples(self, split: str) -> Rows:
-        config, documents = self.config, self._splits[split]
+        config = self.config
+        documents = self.documents[split]
         if config.objective != "tpg":
             pairs = other_pairs(config.objective, documents, config.form, config.tagger, lambda: self._embed)
             for document, (source, target) in zip(documents, pairs, strict=True):
@@ -157,7 +171,7 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
             return
 
         def label(start: int) -> list[PseudoLabel]:
-            titles = [title_phrases(document, config.tagger) for document in documents[start : start + _MINING_BATCH]]
+            titles = [title_phrases(d, config.tagger, config.form) for d in documents[start : start + _MINING_BATCH]]
             return mine(titles, self._embed, config.form, config.tagger, config.subphrases)
 
         starts = tqdm(range(0, len(documents), _MINING_BATCH), f"Mining {split} labels", unit="batch", disable=None)
@@ -168,13 +182,14 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
 class LRFTBuilder(datasets.GeneratorBasedBuilder):
     """One seeded sample of labelled documents. The validation documents are the same for every size and seed."""
 
-    VERSION = datasets.Version("1.0.0")
+    VERSION = datasets.Version("2.0.0")
     BUILDER_CONFIG_CLASS = LRFTConfig
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
         """The paper's Table 1 for the labelled documents."""
-        return title_statistics(count_title_phrases([d for split in self._corpus for d in split], self.config.tagger))
+        documents = [document for split in self._corpus for document in split]
+        return title_statistics(count_title_phrases(documents, self.config.tagger, self.config.form))
 
     @property
     def available(self) -> int:
@@ -184,10 +199,15 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
     @cached_property
     def _corpus(self) -> tuple[list[Document], list[Document]]:
         train, validation = read_splits(self.config.data_files, self.config.fields, True, self.config.max_chars)
-        if train and validation:
-            return train, validation
-        size = self.config.validation_size or max(1, min(2000, max(len(train) // 5, len(train) - 5000)))
-        return _hold_out(train, size, 0, "keyphrases")
+        validation = validation or _labelled_validation(train, self.config.validation_size)
+        return _training_part(train, validation, "keyphrases"), validation
+
+    @cached_property
+    def documents(self) -> dict[str, list[Document]]:
+        """Each split's documents."""
+        train, validation = self._corpus
+        sample = random.Random(self.config.seed).sample(train, len(train))[: self.config.size]
+        return {"train": sample, "validation": validation}
 
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(features=_features("present", "absent"))
@@ -197,10 +217,8 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
         return _split_generators()
 
     def _generate_examples(self, split: str) -> Rows:
-        config, (train, validation) = self.config, self._corpus
-        documents: Sequence[Document] = validation
-        if split == "train":
-            documents = random.Random(config.seed).sample(train, len(train))[: config.size]
+        config = self.config
+        documents = self.documents[split]
         copied = round(config.masked_copies * len(documents)) if split == "train" else 0
         for position, document in enumerate(documents):
             examples = {str(document.id): labelled_example(document, config.form)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,9 +10,11 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.errors import InputError
 from keyphrasekit.generation.pseudo_labels import title_phrases
 from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.identity import without_repeats
 
 _BATCH = 256
 
@@ -20,30 +22,39 @@ _BATCH = 256
 def read_splits(
     files: Mapping[str, Sequence[str]], fields: Mapping[str, str] | None, labelled: bool, max_chars: int
 ) -> tuple[list[Document], list[Document]]:
-    """Train and validation documents with unique string ids, and only those with labels if `labelled`.
+    """Train and validation documents with unique string ids, and only those with keyphrases if `labelled`.
 
-    A text is kept once, in validation if it is there, so that no later split can put it on both sides.
+    A document is kept once: in validation if it is there, and with its keyphrases if a copy has them.
     """
-    texts: set[bytes] = set()
-    ids: dict[str, int] = {}
-    splits: dict[str, list[Document]] = {"validation": [], "train": []}
-    for split, kept in splits.items():
-        for document in read_documents(files.get(split, ()), fields, labelled, max_chars):
-            letters = "".join(filter(str.isalnum, (document.text.strip() or document.title).casefold()))
-            digest = hashlib.sha256(letters.encode()).digest()
-            if letters and digest not in texts and (document.keyphrases or not labelled):
-                texts.add(digest)
-                name = str(document.id)
-                ids[name] = ids.get(name, 0) + 1
-                kept.append(replace(document, id=name if ids[name] == 1 else f"{name}#{ids[name]}"))
-    return splits["train"], splits["validation"]
+
+    def read(split: str) -> list[Document]:
+        try:
+            documents = list(read_documents(files.get(split, ()), fields, True, max_chars))
+        except InputError:
+            if labelled:
+                raise
+            return list(read_documents(files.get(split, ()), fields, False, max_chars))
+        return sorted(documents, key=lambda document: not document.keyphrases)
+
+    uses: Counter[str] = Counter()
+
+    def with_unique_id(document: Document) -> Document:
+        name = str(document.id)
+        uses[name] += 1
+        return replace(document, id=name if uses[name] == 1 else f"{name}#{uses[name]}")
+
+    validation, train = (
+        [with_unique_id(document) for document in documents if document.keyphrases or not labelled]
+        for documents in without_repeats([read("validation"), read("train")])
+    )
+    return train, validation
 
 
-def count_title_phrases(documents: Sequence[Document], tagger: str) -> list[tuple[int, int]]:
+def count_title_phrases(documents: Sequence[Document], tagger: str, form: str) -> list[tuple[int, int]]:
     """How many of each title's noun phrases are present in its body, and how many absent."""
 
     def count(start: int) -> list[tuple[int, int]]:
-        titles = (title_phrases(document, tagger) for document in documents[start : start + _BATCH])
+        titles = (title_phrases(document, tagger, form) for document in documents[start : start + _BATCH])
         return [(len(title.present), len(title.absent)) for title in titles]
 
     starts = tqdm(range(0, len(documents), _BATCH), "Reading titles", unit="batch", disable=None)

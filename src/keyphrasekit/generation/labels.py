@@ -5,10 +5,10 @@ from __future__ import annotations
 import random
 from dataclasses import dataclass
 
+from keyphrasekit.generation.matching import label_index, label_key
 from keyphrasekit.sources.beams.forms import write_phrase, write_source
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Span
-from keyphrasekit.text.protocol import protocol_key
 
 ORDERS = ("pres-abs", "abs-pres", "random")
 
@@ -28,7 +28,7 @@ class LabelledExample:
 
 
 def labelled_example(document: Document, form: str, masking: random.Random | None = None) -> LabelledExample:
-    """Split a document's keyphrases by the protocol key, without repeats.
+    """Split a document's keyphrases into present and absent ones, without repeats.
 
     With `masking`, a random half of the present phrases is masked and so becomes absent. That is the idea of KPDrop,
     and gives a small labelled set many more absent phrases to learn from.
@@ -36,8 +36,9 @@ def labelled_example(document: Document, form: str, masking: random.Random | Non
     analysis = Analysis(document)
     distinct: dict[tuple[str, ...], str] = {}
     for label in document.labels:
-        distinct.setdefault(protocol_key(label), label)
-    mentions = {label: analysis.protocol.find(label) for key, label in distinct.items() if key}
+        distinct.setdefault(label_key(label, form), label)
+    index = label_index(analysis, form)
+    mentions = {label: index.find(label) for key, label in distinct.items() if key}
     present = [label for label, spans in mentions.items() if spans]
     chosen = masking.sample(present, (len(present) + 1) // 2) if masking else []
     masked = [span for label in chosen for span in mentions[label]]

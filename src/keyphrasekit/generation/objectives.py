@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from keyphrasekit.generation.salient_spans import salient_spans, short_noun_phrases
+from keyphrasekit.generation.matching import label_index, label_key
+from keyphrasekit.generation.salient_spans import salient_spans, short_noun_phrases, word_counts
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import MASK, write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.protocol import protocol_key
 
 OBJECTIVES = ("tpg", "title", "ssp-m", "ssp-d", "ssr-m", "ssr-d", "bank")
 Pair = tuple[str, str]  # a source and its target
@@ -39,8 +39,9 @@ def _salient_pairs(
     documents: Sequence[Document], form: str, tagger: str, restore: bool, delete: bool
 ) -> Iterator[Pair]:
     """After Wu et al. (2022): every other salient span is masked or deleted. The target is the spans, or the text."""
-    for analysis, phrases in salient_spans(documents, tagger):
-        source = write_source(analysis, form, [span for p in phrases[::2] for span in analysis.protocol.find(p)])
+    for analysis, phrases in salient_spans(documents, tagger, form):
+        index = label_index(analysis, form)
+        source = write_source(analysis, form, [span for p in phrases[::2] for span in index.find(p)])
         target = write_source(analysis, form) if restore else write_target(write_phrase(p, form) for p in phrases)
         yield " ".join(source.replace(MASK, " ").split()) if delete else source, target
 
@@ -50,17 +51,20 @@ def _bank_pairs(documents: Sequence[Document], form: str, tagger: str, embed: Em
 
     Phrases are ranked by the geometric mean of their embedding's and their words' likeness to the document.
     """
-    own = [{protocol_key(p): p for p in short_noun_phrases(Analysis(d), tagger)} for d in documents]
-    spread = Counter(word for d in documents for word in set(protocol_key.__wrapped__(f"{d.title} {d.text}")))
+    own = [{label_key(p, form): p for p in short_noun_phrases(Analysis(d), tagger)} for d in documents]
+    spread = Counter(word for d in documents for word in word_counts(Analysis(d), form))
     by_rarest: defaultdict[str, dict[Key, str]] = defaultdict(dict)
     for key, phrase in (pair for found in own for pair in found.items() if len(pair[0]) > 1):
         by_rarest[min(key, key=spread.__getitem__)].setdefault(key, phrase)
 
     def pair(document: Document, present: dict[Key, str]) -> Pair:
-        analysis, counts = Analysis(document), Counter(protocol_key.__wrapped__(f"{document.title} {document.text}"))
+        analysis = Analysis(document)
+        counts = word_counts(analysis, form)
+        index = label_index(analysis, form)
         weights = {word: n * math.log((len(documents) + 1) / spread[word]) for word, n in counts.items()}
         covered = ((k, p) for word in counts for k, p in by_rarest.get(word, {}).items() if all(w in counts for w in k))
-        absent, target = {key: p for key, p in covered if not analysis.protocol.find(p)}, []
+        absent = {key: p for key, p in covered if not index.find(p)}
+        target = []
         for found in (present, absent):
             lexical = {p: sum(weights.get(w, 0) for w in key) / math.sqrt(len(key)) for key, p in found.items() if key}
             phrases = sorted(lexical, key=lambda p: -lexical[p])[:_COMPARED]

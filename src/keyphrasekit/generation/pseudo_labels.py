@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from keyphrasekit.generation.matching import LabelIndex, label_index, label_key
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.function_words import has_function_edge
 from keyphrasekit.text.noun_phrases import NounPhrase, noun_phrases
-from keyphrasekit.text.protocol import protocol_key
 
 MAX_WORDS = 4
 MAX_TITLE_ABSENT = 10
@@ -24,6 +24,7 @@ class TitlePhrases(NamedTuple):
     """A title's noun phrases, split by whether the body holds them."""
 
     body: Analysis
+    index: LabelIndex
     present: list[NounPhrase]
     absent: list[NounPhrase]
 
@@ -44,19 +45,22 @@ class PseudoLabel:
         return write_target([*self.title_present, *self.body_present, *self.title_absent, *self.body_absent])
 
 
-def title_phrases(document: Document, tagger: str = "hanta") -> TitlePhrases:
+def title_phrases(document: Document, tagger: str = "hanta", form: str = "natural") -> TitlePhrases:
     """The cheap first step, which is all that Table 1 and the filter on absent phrases need."""
     body = Analysis(replace(document, title=""))
-    phrases = _distinct(_short(noun_phrases(Analysis(replace(document, text="")), tagger)))
-    present = [phrase for phrase in phrases if body.protocol.find(phrase.text)]
-    return TitlePhrases(body, present, [phrase for phrase in phrases if phrase not in present])
+    index = label_index(body, form)
+    phrases = _distinct(_short(noun_phrases(Analysis(replace(document, text="")), tagger)), form)
+    present = [phrase for phrase in phrases if index.find(phrase.text)]
+    return TitlePhrases(body, index, present, [phrase for phrase in phrases if phrase not in present])
 
 
 def mine(
     titles: Sequence[TitlePhrases], embed: Embed, form: str = "natural", tagger: str = "hanta", subphrases: bool = True
 ) -> list[PseudoLabel]:
     """Label a batch of documents. Phrases are ranked by their embedding's dot product with the body's."""
-    candidates = [(_absent_candidates(title, subphrases), _body_candidates(title, tagger)) for title in titles]
+    candidates = [
+        (_absent_candidates(title, subphrases, form), _body_candidates(title, tagger, form)) for title in titles
+    ]
     bodies = embed([write_source(title.body, "natural") for title in titles])
     phrases = sorted({phrase for pair in candidates for group in pair for phrase in group})
     vectors = dict(zip(phrases, embed(phrases), strict=True)) if phrases else {}
@@ -66,22 +70,22 @@ def mine(
         absent, ranked = (sorted(group, key=lambda phrase: -float(vectors[phrase] @ body)) for group in groups)
         present = [phrase.text for phrase in title.present]
         masked = ranked[BODY_PRESENT : BODY_PRESENT + BODY_MASKED]
-        spans = [span for phrase in masked for span in title.body.protocol.find(phrase)]
+        spans = [span for phrase in masked for span in title.index.find(phrase)]
         lists = (present, ranked[:BODY_PRESENT], absent[:MAX_TITLE_ABSENT], masked)
         written = [[write_phrase(phrase, form) for phrase in group] for group in lists]
         labels.append(PseudoLabel(write_source(title.body, form, spans), *written))
     return labels
 
 
-def _absent_candidates(title: TitlePhrases, subphrases: bool) -> list[str]:
+def _absent_candidates(title: TitlePhrases, subphrases: bool, form: str) -> list[str]:
     phrases = [part for phrase in title.absent for part in (_parts(phrase) if subphrases else [phrase])]
-    return [phrase.text for phrase in _distinct(phrases) if not title.body.protocol.find(phrase.text)]
+    return [phrase.text for phrase in _distinct(phrases, form) if not title.index.find(phrase.text)]
 
 
-def _body_candidates(title: TitlePhrases, tagger: str) -> list[str]:
-    taken = {protocol_key(phrase.text) for phrase in title.present}
-    phrases = _distinct(p for p in _short(noun_phrases(title.body, tagger)) if not has_function_edge(p.words))
-    return [phrase.text for phrase in phrases if protocol_key(phrase.text) not in taken]
+def _body_candidates(title: TitlePhrases, tagger: str, form: str) -> list[str]:
+    taken = {label_key(phrase.text, form) for phrase in title.present}
+    phrases = _distinct((p for p in _short(noun_phrases(title.body, tagger)) if not has_function_edge(p.words)), form)
+    return [phrase.text for phrase in phrases if label_key(phrase.text, form) not in taken]
 
 
 def _parts(phrase: NounPhrase) -> Iterator[NounPhrase]:
@@ -97,8 +101,8 @@ def _short(phrases: Iterable[NounPhrase]) -> Iterator[NounPhrase]:
     return (phrase for phrase in phrases if len(phrase.words) <= MAX_WORDS)
 
 
-def _distinct(phrases: Iterable[NounPhrase]) -> list[NounPhrase]:
+def _distinct(phrases: Iterable[NounPhrase], form: str) -> list[NounPhrase]:
     first: dict[tuple[str, ...], NounPhrase] = {}
     for phrase in phrases:
-        first.setdefault(protocol_key(phrase.text), phrase)
+        first.setdefault(label_key(phrase.text, form), phrase)
     return [phrase for key, phrase in first.items() if key]

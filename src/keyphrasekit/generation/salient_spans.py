@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from keyphrasekit.generation.matching import label_index, label_key
 from keyphrasekit.generation.pseudo_labels import MAX_WORDS
 from keyphrasekit.sources.beams.forms import write_phrase, write_source, write_target
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.function_words import has_function_edge
 from keyphrasekit.text.noun_phrases import noun_phrases
-from keyphrasekit.text.protocol import protocol_key
 
 _SPANS = 8
 _MASK_EVERY = 3
@@ -28,7 +28,8 @@ class Salient(NamedTuple):
     def row(self, form: str) -> dict[str, str]:
         """The text with every third phrase masked, and then the phrases that are left followed by those."""
         masked = self.phrases[_MASK_EVERY - 1 :: _MASK_EVERY]
-        spans = [span for phrase in masked for span in self.analysis.protocol.find(phrase)]
+        index = label_index(self.analysis, form)
+        spans = [span for phrase in masked for span in index.find(phrase)]
         target = [*(phrase for phrase in self.phrases if phrase not in masked), *masked]
         return {
             "source": write_source(self.analysis, form, spans),
@@ -36,19 +37,25 @@ class Salient(NamedTuple):
         }
 
 
-def salient_spans(documents: Sequence[Document], tagger: str = "hanta") -> list[Salient]:
+def salient_spans(documents: Sequence[Document], tagger: str = "hanta", form: str = "natural") -> list[Salient]:
     """The noun phrases that best set each document apart from the others, by TF-IDF."""
     analyses = list(map(Analysis, documents))
-    spread = Counter(word for analysis in analyses for word in set(protocol_key.__wrapped__(" ".join(analysis.words))))
+    spread = Counter(word for analysis in analyses for word in word_counts(analysis, form))
 
     def best(analysis: Analysis) -> list[str]:
         found = short_noun_phrases(analysis, tagger)
-        counts, spellings = Counter(map(protocol_key, found)), {protocol_key(p): p for p in reversed(found)}
+        counts = Counter(label_key(phrase, form) for phrase in found)
+        spellings = {label_key(phrase, form): phrase for phrase in reversed(found)}
         rarity = {key: sum(math.log((len(analyses) + 1) / max(1, spread[word])) for word in key) for key in counts}
         keys = sorted(filter(None, counts), key=lambda key: -counts[key] * rarity[key] / math.sqrt(len(key)))
         return [spellings[key] for key in keys[:_SPANS]]
 
     return [Salient(analysis, best(analysis)) for analysis in analyses]
+
+
+def word_counts(analysis: Analysis, form: str) -> Counter[str]:
+    """How often each word's key occurs."""
+    return Counter(key for word in analysis.words for key in label_key(word, form))
 
 
 def short_noun_phrases(analysis: Analysis, tagger: str) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from keyphrasekit.pages.templating import render
 from keyphrasekit.store.files import PLACEHOLDER
 
 
@@ -31,20 +32,9 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
 
 
-def usage(task: str) -> str:
-    """What to install, and how to call a model."""
-    return f"""Install the package in a clone of the keyphrasekit repository. It is not on PyPI.
-
-```sh
-pip install torch==2.13.0 .
-```
-
-```python
-from keyphrasekit import pipeline
-
-find = pipeline("{task}", model="{PLACEHOLDER}")
-find({{"title": "...", "text": "..."}})
-```"""
+def percent(fraction: float) -> str:
+    """A score in percent, with one decimal."""
+    return f"{100 * fraction:.1f}"
 
 
 def section(folder: Path, heading: str) -> str:
@@ -54,17 +44,19 @@ def section(folder: Path, heading: str) -> str:
     return found[1].strip() if found else "Not stated."
 
 
-def recipe_section(keys: Mapping[str, Any], heading: str = "Recipe") -> str:
+def yaml_block(keys: Mapping[str, Any]) -> str:
     """A recipe as a block that nothing in it can close."""
     import yaml
 
     text = yaml.safe_dump(dict(keys), sort_keys=False, default_flow_style=None, width=116)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"## {heading}\n\n{fence}yaml\n{text}{fence}"
+    return f"{fence}yaml\n{text}{fence}"
 
 
-def model_metadata(task: str, bases: Sequence[str], licence: str | None, results: Iterable[Result]) -> dict[str, Any]:
-    """The header of a model's card."""
+def model_metadata(
+    task: str, bases: Iterable[Mapping[str, Any]], licence: str | None, results: Iterable[Result]
+) -> dict[str, Any]:
+    """The header of a model's card. It names those base models that are on the Hub."""
     from huggingface_hub import EvalResult, ModelCardData
 
     scores = [
@@ -77,16 +69,17 @@ def model_metadata(task: str, bases: Sequence[str], licence: str | None, results
         license=licence,
         library_name="keyphrasekit",
         tags=[task, "keyphrasekit"],
-        base_model=list(bases) or None,
+        base_model=[base["name"] for base in bases if base["revision"]] or None,
         model_name=task,
         eval_results=scores,
     )
     return dict(header.to_dict())
 
 
-def card(metadata: Mapping[str, Any], sections: Iterable[str]) -> str:
-    """A README with the YAML header that the Hub and `datasets` read."""
+def card(template: str, metadata: Mapping[str, Any], **values: Any) -> str:
+    """A README from a template, with the YAML header that the Hub and `datasets` read."""
     import yaml
 
     header = yaml.safe_dump(dict(metadata), sort_keys=False, allow_unicode=True)
-    return f"---\n{header}---\n\n" + "\n\n".join(sections) + "\n"
+    helpers = {"md": escape, "table": table, "percent": percent, "section": section, "yaml_block": yaml_block}
+    return f"---\n{header}---\n\n" + render(template, placeholder=PLACEHOLDER, **helpers, **values)

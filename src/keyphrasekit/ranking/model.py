@@ -24,10 +24,11 @@ from keyphrasekit.sources.bank import Bank, Floats
 from keyphrasekit.sources.beams.decoding import Prepared
 from keyphrasekit.sources.beams.model import KeyphraseGenerator
 from keyphrasekit.sources.beams.phrases import Reading
-from keyphrasekit.sources.spans.corpus_record import CorpusRecord, fingerprint
+from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.sources.spans.model import Encoder
 from keyphrasekit.store.files import fetch
 from keyphrasekit.text.document import Document, Keyphrase
+from keyphrasekit.text.identity import fingerprint
 from keyphrasekit.training.encoder.modeling import HeadedEncoder
 
 _NETWORK_FILE = "network.safetensors"

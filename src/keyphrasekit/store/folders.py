@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -59,28 +59,6 @@ def folder_digest(folder: Path) -> str:
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
-
-
-@contextmanager
-def replacing(output: Path, stale: Iterable[str]) -> Iterator[Path]:
-    """A folder to write in. Once it is whole, its files replace `output`'s, and whatever else the user keeps stays.
-
-    `stale` names an earlier export's files that must go even if the new one has none of that name.
-    """
-    partial = output.resolve().with_name(f".{output.resolve().name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        for name in visible_files(partial):  # safetensors writes files that only their owner can read
-            (partial / name).chmod(partial.stat().st_mode & 0o666)
-        output.mkdir(exist_ok=True)
-        for old in (output / name for name in stale):
-            shutil.rmtree(old) if old.is_dir() else old.unlink(missing_ok=True)
-        for path in partial.iterdir():
-            path.replace(output / path.name)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 @contextmanager

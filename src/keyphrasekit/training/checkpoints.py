@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -11,30 +10,38 @@ from typing import Any
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.processes import wait
+from keyphrasekit.store.atomic import write_text
+from keyphrasekit.store.resume import check_same_run
 
 STATE_FILE = "trainer_state.json"
-_BEFORE_THEY_EXISTED = {"start": None, "pretrained": True, "trainer": "seq2seq", "accumulation": 1}
 
 
 def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -> None:
-    """Refuse to resume under other settings, which would give a model that no recipe describes."""
-    if (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir()):
-        before = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
-        before = {key: value for key, value in _BEFORE_THEY_EXISTED.items() if key in plan} | before
-        changed = [key for key in before if key not in free and before[key] != plan.get(key)]
-        if changed:
-            raise InputError(
-                f"{folder} was trained with another {', '.join(changed)}: "
-                "restore that, or start afresh with checkpoints=NEW_FOLDER"
-            )
+    """Refuse to resume under other settings than those in the folder's `plan.json`, apart from the `free` ones."""
+    if has_begun(folder):
+        before = read_json(folder / "plan.json")
+        # A setting that the stored plan does not mention was off.
+        now = {key: value for key, value in plan.items() if value or key in before}
+        now |= {key: before.get(key) for key in free}
+        check_same_run(folder, before, now, "set checkpoints=NEW_FOLDER")
+
+
+def has_begun(folder: Path) -> bool:
+    """Whether a run has saved anything in the folder beyond its plan."""
+    return (folder / "plan.json").is_file() and any(path.is_dir() for path in folder.iterdir())
+
+
+def read_json(path: Path) -> Any:
+    """Read a file that `write_json` wrote."""
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except ValueError:
+        raise InputError(f"{path} is damaged: restore it, or delete {path.parent} to start afresh") from None
 
 
 def write_json(path: Path, value: object) -> None:
-    """Write a file whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    partial.write_text(json.dumps(value, indent=1), encoding="utf-8")
-    partial.replace(path)
+    """Write a JSON file atomically."""
+    write_text(path, json.dumps(value, indent=1))
 
 
 def last_whole_checkpoint(folder: Path) -> Path | None:

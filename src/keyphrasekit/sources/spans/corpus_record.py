@@ -1,8 +1,7 @@
-"""What an encoder's folder keeps of its training documents: word counts, and a hash of each. Never their text."""
+"""What a model's folder keeps of its training documents: word counts, and hashes. Never their text."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable
@@ -11,17 +10,13 @@ from functools import cached_property
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.identity import fingerprints, letters_fingerprint
 from keyphrasekit.text.protocol import meng_tokens
 
-_FILE = "corpus.json"
+CORPUS_FILE = "corpus.json"
 _WORDS = 3_000  # rarer words all get nearly the full weight in SIFRank
-
-
-def fingerprint(document: Document) -> str:
-    """The same for a document in any case, spacing and punctuation."""
-    letters = "".join(filter(str.isalpha, (document.title + document.text).lower()))
-    return hashlib.sha256(letters.encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -35,28 +30,33 @@ class CorpusRecord:
     def of(cls, documents: Iterable[Document]) -> CorpusRecord:
         """Count the words."""
         counts: Counter[str] = Counter()
-        hashes = set()
+        documents = list(documents)
         for document in documents:
             counts.update(meng_tokens(f"{document.title} {document.text}"))
-            hashes.add(fingerprint(document))
         total = counts.total()
-        return cls({word: round(n / total, 7) for word, n in counts.most_common(_WORDS) if n > 1}, sorted(hashes))
+        frequencies = {word: round(n / total, 7) for word, n in counts.most_common(_WORDS) if n > 1}
+        return cls(frequencies, []).including(documents)
+
+    def including(self, documents: Iterable[Document] = (), hashes: Iterable[str] = ()) -> CorpusRecord:
+        """A copy that also knows these documents, and those with these hashes."""
+        known = self._hashes.union(hashes, *fingerprints(list(documents)))
+        return CorpusRecord(self.frequencies, sorted(known))
 
     @classmethod
     def load(cls, folder: Path) -> CorpusRecord:
         """What `save` wrote."""
         try:
-            return cls(**json.loads((folder / _FILE).read_text(encoding="utf-8")))
+            return cls(**json.loads((folder / CORPUS_FILE).read_text(encoding="utf-8")))
         except (OSError, ValueError, TypeError):
-            raise InputError(f"{folder} is incomplete: {_FILE} is missing or damaged") from None
+            raise InputError(f"{folder} is incomplete: {CORPUS_FILE} is missing or damaged") from None
 
     def save(self, folder: Path) -> None:
         """Write the record beside the weights."""
         data = {"frequencies": self.frequencies, "documents": self.documents}
-        (folder / _FILE).write_text(json.dumps(data, separators=(",", ":")) + "\n", encoding="utf-8")
+        write_text(folder / CORPUS_FILE, json.dumps(data, separators=(",", ":")) + "\n")
 
     def __contains__(self, document: Document) -> bool:
-        return fingerprint(document) in self._hashes
+        return not self._hashes.isdisjoint({*fingerprints([document])[0], letters_fingerprint(document)})
 
     @cached_property
     def _hashes(self) -> frozenset[str]:

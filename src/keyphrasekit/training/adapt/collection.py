@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
-from keyphrasekit.sources.spans.corpus_record import fingerprint
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.identity import without_repeats
 
 LEAST = 20  # documents to adapt at all, and labelled ones to learn from labels
 _EXAMPLES = 5
@@ -58,13 +58,9 @@ class Collection:
 
     def split(self, held_out: int, ranker: int) -> Parts:
         """Set that many documents aside."""
-        labelled, unlabelled = self.labelled, self.unlabelled
-        if self.held_out:
-            aside = self.held_out[:held_out]
-        elif self.fresh:
-            aside, labelled = labelled[:held_out], labelled[held_out:]
-        else:
-            aside, unlabelled = unlabelled[:held_out], unlabelled[held_out:]
+        pool = self.held_out or (self.labelled if self.fresh else self.unlabelled)
+        aside = pool[:held_out]
+        labelled, unlabelled = (own[held_out:] if own is pool else own for own in (self.labelled, self.unlabelled))
         if not self.learns_labels:
             return Parts(aside, [], [], labelled + unlabelled)
         return Parts(aside, labelled[:ranker], labelled[ranker:], unlabelled)
@@ -82,22 +78,14 @@ def read_collection(
     given, documents = (list(read_documents(group, fields, True, max_chars)) for group in (held_out, files))
     if held_out and not any(document.keyphrases for document in given):
         raise InputError(f"{held_out[0]} has no keyphrases, so it cannot score the models")
-    seen: set[str] = set()
-
-    def distinct(group: list[Document]) -> list[Document]:
-        kept = []
-        for document in group:
-            text = document.text.strip() or document.title
-            names = {fingerprint(Document(text)), fingerprint(document)}  # another file may have the title in the text
-            if any(map(str.isalpha, text)) and seen.isdisjoint(names):
-                seen.update(names)
-                kept.append(document)
-        return random.Random(seed).sample(kept, len(kept))
-
-    aside = [document for document in distinct(given) if document.keyphrases]
-    labelled, unlabelled = (distinct([d for d in documents if bool(d.keyphrases) == kind]) for kind in (True, False))
+    groups = [given, [d for d in documents if d.keyphrases], [d for d in documents if not d.keyphrases]]
+    given, labelled, unlabelled = (random.Random(seed).sample(kept, len(kept)) for kept in without_repeats(groups))
+    aside = [document for document in given if document.keyphrases and document not in trained_on]
+    if held_out and not aside:
+        raise InputError(f"the first model was trained on all of {held_out[0]}, so that cannot score the models")
     labelled.sort(key=trained_on.__contains__)
-    total, fresh = len(labelled) + len(unlabelled), sum(document not in trained_on for document in labelled)
+    total = len(labelled) + len(unlabelled)
+    fresh = sum(document not in trained_on for document in labelled)
     if max(fresh, total - fresh) < LEAST:
         raise InputError(
             f"too few documents to adapt to: {fresh} new labelled ones and {total - fresh} others, where it takes "
@@ -105,17 +93,15 @@ def read_collection(
         )
 
     untitled = sum(not document.title.strip() for document in labelled + unlabelled)
-    notes = {
-        f"{len(documents) - total:,} documents are left out, since they are empty or repeat another.": total
-        < len(documents),
-        f"{len(labelled) - fresh:,} labelled documents were in the first model's training data, so none of them is "
-        "held out or used for the ranker.": fresh < len(labelled),
-        f"{sum(d in trained_on for d in aside):,} held-out documents were in the first model's training data, so both "
-        "scores are too high.": any(document in trained_on for document in aside),
-        f"{'No document has a' if untitled == total else f'{untitled:,} documents have no'} title, so salient spans "
-        "stand in for the phrases of titles.": untitled,
-        "No document has keyphrases, so only TPG runs, and the bank is mined from the collection.": not labelled,
-        f"{fresh} new labelled documents are too few to train on: it takes {LEAST}. Only TPG runs, and the bank is "
-        "mined from the collection.": labelled and fresh < LEAST,
-    }
-    return Collection(labelled, unlabelled, aside, fresh, [note for note, holds in notes.items() if holds])
+    notes = []
+    if total < len(documents):
+        notes.append(f"{len(documents) - total:,} documents are left out, since they are empty or repeat another.")
+    if known := len(labelled) - fresh + sum(document in trained_on for document in given):
+        notes.append(f"The first model was trained on {known:,} documents, so none of them is held out or tuned on.")
+    if untitled:
+        which = "No document has a" if untitled == total else f"{untitled:,} documents have no"
+        notes.append(f"{which} title, so salient spans stand in for the phrases of titles.")
+    if fresh < LEAST:
+        reason = f"It takes {LEAST} new labelled documents, not {fresh}" if labelled else "No document has keyphrases"
+        notes.append(f"{reason}, so only TPG runs, and the bank is mined from the collection.")
+    return Collection(labelled, unlabelled, aside, fresh, notes)

@@ -27,7 +27,7 @@ class Rates(NamedTuple):
     overhead: float
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     """How many documents each stage takes. `lrft` and `spans` count a document once for each pass."""
 
     tpg: int
@@ -44,7 +44,8 @@ class Plan(NamedTuple):
     def rows(self, collection: Collection, rates: Rates) -> list[tuple[str, str, str]]:
         """Each stage's name, work and minutes."""
         parts = collection.split(self.held_out, self.ranker)
-        labelled, everything = len(parts.labelled), len(parts.labelled) + len(parts.unlabelled)
+        labelled = len(parts.labelled)
+        everything = labelled + len(parts.unlabelled)
 
         def share(count: int, total: int) -> str:
             if count > total:
@@ -57,9 +58,9 @@ class Plan(NamedTuple):
         return [(name, share(count, total), f"{seconds / 60:.1f}") for name, count, total, seconds in stages if count]
 
 
-def make_plan(collection: Collection, rates: Rates, minutes: float, spent: float) -> Plan:
+def make_plan(collection: Collection, rates: Rates, minutes: float, spent: float) -> Schedule:
     """What gains most for its time comes first, each stage up to a share. BART gets the rest."""
-    cost = Plan(*_costs(rates))  # type: ignore[arg-type]
+    cost = Schedule(*_costs(rates))  # type: ignore[arg-type]
     left = time = _USABLE * 60 * minutes - spent - rates.overhead
 
     def take(most: int, each: float, share: float, least: int) -> int:
@@ -71,16 +72,18 @@ def make_plan(collection: Collection, rates: Rates, minutes: float, spent: float
     held_out = take(collection.most_held_out(), cost.held_out, 0.2, _LEAST_ASIDE)
     ranker = take(collection.most_for_ranker(), cost.ranker, 0.15, _LEAST_ASIDE)
     parts = collection.split(held_out, ranker)
-    labelled, everything = len(parts.labelled), len(parts.labelled) + len(parts.unlabelled)
+    labelled = len(parts.labelled)
+    everything = labelled + len(parts.unlabelled)
     bank = take(min(_MOST_FOR_BANK, labelled or everything), cost.bank, 0.15, 4 * BATCH)
     spans = take(_SPAN_EPOCHS * labelled, cost.spans, 0.35, 2 * BATCH)
     if spans > labelled:  # whole passes
-        left, spans = left + spans % labelled * cost.spans, spans - spans % labelled
+        left += spans % labelled * cost.spans
+        spans -= spans % labelled
     for_tpg = min(0.3 * left, everything * cost.tpg)
     lrft = take(_LRFT_EPOCHS * labelled, cost.lrft, (left - for_tpg) / time if time > 0 else 0, 2 * BATCH)
-    plan = Plan(take(everything, cost.tpg, 1, 2 * BATCH), lrft, spans, bank, ranker, held_out)
+    plan = Schedule(take(everything, cost.tpg, 1, 2 * BATCH), lrft, spans, bank, ranker, held_out)
     if left < -(1 - _USABLE) * 30 * minutes:
-        least = Plan(2 * BATCH, 2 * BATCH, 2 * BATCH, 4 * BATCH, _LEAST_ASIDE, _LEAST_ASIDE)
+        least = Schedule(2 * BATCH, 2 * BATCH, 2 * BATCH, 4 * BATCH, _LEAST_ASIDE, _LEAST_ASIDE)
         needed = math.ceil(1.2 * (spent + rates.overhead + sum(least.seconds(rates))) / 60 / _USABLE)
         raise InputError(f"a time budget of {minutes:g} is too short on this machine: give at least {needed} minutes")
     return plan

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import math
 import time
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -23,35 +23,29 @@ from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.ranking.reading import Text
 from keyphrasekit.runtime.devices import only_device, usable_device
 from keyphrasekit.runtime.processes import launched
-from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
-from keyphrasekit.training.checkpoints import write_json
+from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import bundled
-from keyphrasekit.store.folders import copy_files, folder_digest, replacing
+from keyphrasekit.store.folders import copy_files, folder_digest
+from keyphrasekit.store.resume import check_same_run
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.training.adapt import report, stages
-from keyphrasekit.training.adapt.collection import Parts, read_collection
-from keyphrasekit.training.adapt.plan import Plan, Rates, make_plan
+from keyphrasekit.training.adapt.collection import Collection, Parts, read_collection
+from keyphrasekit.training.adapt.plan import Rates, Schedule, make_plan
 from keyphrasekit.training.adapt.timing import measure
 from keyphrasekit.training.arguments import strings
-from keyphrasekit.training.generator.export import REPLACED
+from keyphrasekit.training.checkpoints import read_json, write_json
+from keyphrasekit.training.output import GENERATOR, REPORT, OutputFolder
 from keyphrasekit.training.ranker import fitting
-from keyphrasekit.training.ranker.journal import Journal
+from keyphrasekit.training.ranker.journal import BeamJournal
 
 logger = logging.getLogger(__name__)
 _SAMPLE = 200  # documents that show how familiar a collection is
 _NEAR = 0.25  # the share of them that the first bank must know, to be kept
 
 
-def adapt(documents: Any, output: str | Path, *, device: Any = None, **options: Any) -> dict[str, Any]:
-    """See `docs/adapt.md`."""
-    if launched():
-        raise InputError("adapt runs as one process; for several, use `keyphrasekit train`")
-    with only_device(f"cuda:{device}" if isinstance(device, int) else device and str(device)):
-        return _adapt(documents, output, **options)
-
-
-def _adapt(
+def adapt(
     documents: Any,
     output: str | Path,
     *,
@@ -61,65 +55,65 @@ def _adapt(
     time_budget: float = 30,
     checkpoints: str | Path | None = None,
     seed: int = 1,
+    device: Any = None,
     overwrite: bool = False,
     fields: Mapping[str, str] | None = None,
     max_chars: int = MAX_CHARS,
 ) -> dict[str, Any]:
-    started, output = time.monotonic(), Path(output)
+    """Train a model further on a collection, and save the better of the two. `docs/adapt.md` explains each argument."""
+    if launched():
+        raise InputError("adapt runs as one process; for several, use `keyphrasekit train`")
+    started = time.monotonic()
     if isinstance(time_budget, bool) or not isinstance(time_budget, Real) or not 0 < float(time_budget) < math.inf:
         raise InputError(f"time_budget must be a number of minutes above 0, not {time_budget!r}")
     check_count("seed", seed, least=0)
     files = list_files(strings("documents", documents) + strings("labelled", labelled))
-    work = Path(checkpoints or f"{output.resolve()}-checkpoints")
-    generator = KeyphraseGenerator(bundled("models/generator") if model is None else model).to(usable_device())
-    _check_folders(output, work, generator.folder, overwrite)
-    first = Ranker.of(generator) if generator.settings else None
-    if first is None:
-        raise InputError(f"{model} has no ranker to adapt: add one with `keyphrasekit train ranker-cpu generator=...`")
-    collection = read_collection(files, strings("held_out", held_out), first.seen, seed, fields, max_chars)
-    for note in collection.notes:
-        warnings.warn(note, stacklevel=2)
+    work = Path(checkpoints or f"{Path(output).resolve()}-checkpoints")
+    destination = OutputFolder(Path(output), work, GENERATOR, "adapt", overwrite)
+    with only_device(f"cuda:{device}" if isinstance(device, int) else device and str(device)):
+        generator = KeyphraseGenerator(bundled("models/generator") if model is None else model).to(usable_device())
+        _check_folders(destination, generator.folder)
+        first = Ranker.of(generator) if generator.settings else None
+        if first is None:
+            raise InputError(f"{model} has no ranker to adapt: add one with `keyphrasekit train ranker-cpu`")
+        collection = read_collection(files, strings("held_out", held_out), first.seen, seed, fields, max_chars)
+        for note in collection.notes:
+            warnings.warn(note, stacklevel=2)
+        with _lock(work):
+            plan, rates = _plan(generator, first, collection, time_budget, started, seed, work)
+            rows = plan.rows(collection, rates)
+            lines = ("  {:18}{:32}{:>6} min".format(*row) for row in rows)
+            logger.info("Plan, within %g minutes:\n%s", time_budget, "\n".join(lines))
+            parts = collection.split(plan.held_out, plan.ranker)
+            adapted, second = _train(generator, first, parts, plan, rates, seed, work)
+            before = report.tag(generator, first, parts.held_out, work, "before")
+            after = report.tag(adapted, second, parts.held_out, work, "after")
+            results = report.results(parts, before, after, collection.notes)
+            results["examples"] = str(work / "examples.html")
+            write_text(work / "examples.html", report.examples_page(parts.held_out, before, after))
+            with destination.writing() as folder:
+                if results["kept"] == "adapted":
+                    copy_files(adapted.folder, folder)
+                    write_text(folder / "README.md", report.adapted_card(generator, results, rows))
+                else:
+                    copy_files(generator.folder, folder, without=[REPORT])
+                write_text(folder / REPORT, report.scores_page(results, rows))
+    return results
 
-    identity = {
-        "documents": collection.digest,
-        "model": folder_digest(generator.folder),
-        "time budget": time_budget,
-        "seed": seed,
-    }
+
+def _lock(work: Path) -> AbstractContextManager[Any]:
     work.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(work / ".lock", timeout=0).acquire()
+        return FileLock(work / ".lock", timeout=0).acquire()
     except Timeout:
         raise InputError(f"another run is using {work}") from None
-    with lock:
-        if (saved := _saved_plan(work, identity)) is None:
-            logger.info("Timing a few steps")
-            rates = measure(generator, first, collection)
-            saved = make_plan(collection, rates, time_budget, time.monotonic() - started), rates
-            write_json(work / "adapt.json", {"identity": identity, "plan": saved[0], "rates": saved[1]})
-        plan, rates = saved
-        rows = plan.rows(collection, rates)
-        logger.info(
-            "Plan, within %g minutes:\n%s", time_budget, "\n".join("  {:18}{:32}{:>6} min".format(*r) for r in rows)
-        )
-        parts = collection.split(plan.held_out, plan.ranker)
-        adapted, second = _train(generator, first, parts, plan, rates, seed, work)
-        before, after = (
-            report.tag(ranker, Journal(work / f"beams-{name}.jsonl", own, ranker.bank.phrases), parts.held_out, name)
-            for name, own, ranker in (("before", generator, first), ("after", adapted, second))
-        )
-        results = report.results(parts, before, after, collection.notes)
-        with replacing(output, stale=REPLACED) as folder:
-            copy_files(adapted.folder, folder)
-            report.write(folder, generator, results, parts.held_out, before, after, rows)
-    return results
 
 
 def _train(
     generator: KeyphraseGenerator,
     first: Ranker,
     parts: Parts,
-    plan: Plan,
+    plan: Schedule,
     rates: Rates,
     seed: int,
     work: Path,
@@ -136,12 +130,12 @@ def _train(
         logger.info("Adding to the phrase bank" if earlier else "Building a new phrase bank, for other subjects")
         fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents, earlier)
     ranker = Ranker(folder, adapted.to(generator.device).device)
-    ranker.remember(parts.labelled + parts.ranker, first.seen)
+    first.seen.including(parts.labelled + parts.ranker).save(folder)
     least = fitting.least_familiarity(_familiarities(ranker, aside) or [0])
     ranker.update(replace(first.settings, least_familiarity=least), first.network)
     if parts.ranker:
         logger.info("Fitting the ranker")
-        journal = Journal(work / "beams-after.jsonl", adapted, ranker.bank.phrases)
+        journal = BeamJournal(work / "beams-after.jsonl", adapted, ranker.bank.phrases)
         dossiers = fitting.examine_all(ranker, journal, parts.ranker, "Ranker")
         fitting.tune(ranker, fitting.learn(dossiers, parts.ranker, seed, first.network), dossiers, parts.ranker)
     return adapted, ranker
@@ -151,30 +145,34 @@ def _familiarities(ranker: Ranker, documents: Sequence[Document]) -> list[float]
     return [ranker.bank.familiarity(Text(Analysis(document)).terms) for document in documents]
 
 
-def _saved_plan(work: Path, identity: dict[str, Any]) -> tuple[Plan, Rates] | None:
-    if not (work / "adapt.json").is_file():
-        return None
-    saved = json.loads((work / "adapt.json").read_text(encoding="utf-8"))
-    if changed := [name for name in identity if identity[name] != saved["identity"].get(name)]:
-        raise InputError(
-            f"{work} holds a run that differs in its {' and '.join(changed)}: restore that to resume, or "
-            "delete the folder to start afresh"
-        )
-    logger.info("Resuming from %s", work)
-    return Plan(*saved["plan"]), Rates(*saved["rates"])
+def _plan(
+    generator: KeyphraseGenerator,
+    ranker: Ranker,
+    collection: Collection,
+    minutes: float,
+    started: float,
+    seed: int,
+    work: Path,
+) -> tuple[Schedule, Rates]:
+    """The plan that the run began with, or else a new one."""
+    model = folder_digest(generator.folder)
+    identity = {"documents": collection.digest, "model": model, "time budget": minutes, "seed": seed}
+    if (work / "adapt.json").is_file():
+        saved = read_json(work / "adapt.json")
+        check_same_run(work, saved["identity"], identity, "delete the folder")
+        logger.info("Resuming from %s", work)
+        return Schedule(*saved["plan"]), Rates(*saved["rates"])
+    logger.info("Timing a few steps")
+    rates = measure(generator, ranker, collection)
+    plan = make_plan(collection, rates, minutes, time.monotonic() - started)
+    write_json(work / "adapt.json", {"identity": identity, "plan": plan, "rates": rates})
+    return plan, rates
 
 
-def _check_folders(output: Path, work: Path, source: Path, overwrite: bool) -> None:
-    def in_use(folder: Path) -> bool:
-        return folder.exists() and (folder.is_file() or any(path.name != ".lock" for path in folder.iterdir()))
-
-    if work.resolve().is_relative_to(output.resolve()):
-        raise InputError(f"checkpoints must be outside {output}, which is meant to be shared")
-    if output.resolve() == source.resolve():
-        raise InputError(f"{output} is the model to start from, and would be lost; choose another output")
-    if in_use(work) and not (work / "adapt.json").is_file():
+def _check_folders(output: OutputFolder, source: Path) -> None:
+    work = output.checkpoints
+    if output.path.resolve() == source.resolve():
+        raise InputError(f"{output.path} is the model to start from, and would be lost; choose another output")
+    if any(not path.name.startswith(".") for path in work.glob("*")) and not (work / "adapt.json").is_file():
         raise InputError(f"{work} holds other files; name a new folder with --checkpoints")
-    if in_use(output) and not (output / WORDS_FILE).is_file():
-        raise InputError(f"{output} holds something other than a generator; choose a new folder")
-    if in_use(output) and not overwrite and not (work / "generator" / FOLDER).is_dir():
-        raise InputError(f"{output} holds a model from another run; pass --overwrite to replace it")
+    output.check(resumes=(work / "generator" / FOLDER).is_dir())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,23 +13,25 @@ from safetensors import safe_open
 from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.labels import labelled_example
+from keyphrasekit.generation.matching import label_index
 from keyphrasekit.generation.pseudo_labels import MAX_WORDS, mine, title_phrases
 from keyphrasekit.generation.salient_spans import salient_spans
 from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import write_target
 from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
-from keyphrasekit.training.checkpoints import write_json
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.noun_phrases import noun_phrases
 from keyphrasekit.training.adapt.collection import Parts
-from keyphrasekit.training.adapt.plan import BATCH, Plan, Rates
+from keyphrasekit.training.adapt.plan import BATCH, Rates, Schedule
+from keyphrasekit.training.checkpoints import read_json, write_json
 from keyphrasekit.training.encoder.modeling import WEIGHTS_FILE
-from keyphrasekit.training.encoder.recipe import Encoder, HeadTraining, Source
+from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining, Source
 from keyphrasekit.training.encoder.trainer import train_encoders
 from keyphrasekit.training.generator.export import known_words, save_weights
 from keyphrasekit.training.generator.recipe import Lora, Recipe, Stage, Training
+from keyphrasekit.training.generator.stages import prepare_stages, training_record
 from keyphrasekit.training.generator.trainer import train_stages
 
 Row = dict[str, str]
@@ -41,7 +42,8 @@ _WORD_DOCUMENTS = 2_000
 
 def bart_settings(generator: KeyphraseGenerator, seed: int) -> Training:
     """How to train the generator further: its adapter if it has one, and else all of it."""
-    settings, base = generator.settings, generator.base
+    settings = generator.settings
+    base = generator.base
     return Training(
         base_model=base["name"] if base else str(generator.folder),
         base_revision=base["revision"] if base else None,
@@ -61,10 +63,12 @@ def pseudo_rows(documents: Sequence[Document], embed: Embed, form: str) -> list[
     titled = [document for document in documents if document.title.strip() and document.text.strip()]
     rows = []
     for start in range(0, len(titled), _MINING_BATCH):
-        labels = mine([title_phrases(document) for document in titled[start : start + _MINING_BATCH]], embed, form)
+        labels = mine([title_phrases(d, form=form) for d in titled[start : start + _MINING_BATCH]], embed, form)
         rows += [{"source": label.source, "target": label.target} for label in labels]
     others = [document for document in documents if not (document.title.strip() and document.text.strip())]
-    return [row for row in (*rows, *(salient.row(form) for salient in salient_spans(others))) if row["target"]]
+    return [
+        row for row in (*rows, *(salient.row(form) for salient in salient_spans(others, form=form))) if row["target"]
+    ]
 
 
 def labelled_rows(documents: Sequence[Document], form: str) -> list[Row]:
@@ -88,17 +92,18 @@ def mined_labels(documents: Sequence[Document]) -> list[Document]:
 
 
 def train_bart(
-    generator: KeyphraseGenerator, embed: Embed, parts: Parts, plan: Plan, rates: Rates, seed: int, work: Path
+    generator: KeyphraseGenerator, embed: Embed, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path
 ) -> Path:
     """Train what is left of TPG and LRFT, and give a generator's folder with the result."""
-    folder, settings = work / "generator", bart_settings(generator, seed)
+    folder = work / "generator"
+    settings = bart_settings(generator, seed)
     if (folder / WORDS_FILE).is_file():
         return folder
     everything = parts.unlabelled + parts.labelled
     if not (work / "tpg.json").is_file():
         write_json(work / "tpg.json", pseudo_rows(everything[: plan.tpg], embed, settings.form))
     rows = {
-        "tpg": json.loads((work / "tpg.json").read_text(encoding="utf-8")),
+        "tpg": read_json(work / "tpg.json"),
         "lrft": labelled_rows(parts.labelled[: plan.lrft], settings.form),
     }
     if not rows["tpg"]:
@@ -127,21 +132,22 @@ def train_bart(
         train = datasets.Dataset.from_list(rows[stage.config])
         return datasets.DatasetDict(train=train, validation=train.select(range(min(BATCH, len(train)))))
 
-    best, _ = train_stages(recipe, load=load)
+    best, _ = train_stages(recipe, prepare_stages(recipe, load))
     folder.mkdir(exist_ok=True)
     save_weights(recipe, best, folder)
     generator.settings.write(folder)
+    training_record(generator.folder).including(everything[: plan.tpg] + parts.labelled[: plan.lrft]).save(folder)
     documents = map(Analysis, (parts.labelled + parts.unlabelled)[:_WORD_DOCUMENTS])
     write_json(folder / WORDS_FILE, known_words(documents, generator.folder))
     return folder
 
 
-def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) -> Encoder:
+def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) -> EncoderRecipe:
     """How to train the span model further. Word embeddings that its folder leaves out stay frozen."""
     settings = ranker.spans.settings
     with safe_open(ranker.spans.folder / WEIGHTS_FILE, "pt") as file:
         frozen = not any("word_embeddings" in name for name in list(file.keys()))
-    return Encoder(
+    return EncoderRecipe(
         **vars(settings),
         start=str(ranker.spans.folder),
         freeze_embeddings=frozen,
@@ -153,12 +159,12 @@ def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) 
     )
 
 
-def train_spans(ranker: Ranker, parts: Parts, plan: Plan, rates: Rates, seed: int, work: Path) -> Path:
+def train_spans(ranker: Ranker, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path) -> Path:
     """Train what is left of the span model, and give its folder."""
     documents = [
         replace(d, text=d.text[: MAX_CHARS // 2], title=d.title[: MAX_CHARS // 2]) for d in parts.labelled[: plan.spans]
     ]
-    if not any(Analysis(d).protocol.find(label) for d in documents for label in d.labels):
+    if not any(label_index(Analysis(d)).find(label) for d in documents for label in d.labels):
         return ranker.spans.folder
     write_table(
         work / "spans.jsonl", [{"title": d.title, "text": d.text, "keyphrases": d.keyphrases} for d in documents]

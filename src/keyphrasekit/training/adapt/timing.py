@@ -34,11 +34,12 @@ def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collectio
     everything = collection.labelled + collection.unlabelled
     mean = sum(map(_size, everything)) / len(everything)
     sample = sorted(everything[:2_000], key=lambda document: abs(_size(document) - mean))[: 2 * BATCH]
-    warm, timed = sample[:BATCH], sample[BATCH:]
-    settings, device = stages.bart_settings(generator, seed=0), generator.device
+    timed = sample[BATCH:]
+    settings = stages.bart_settings(generator, seed=0)
+    device = generator.device
 
     def rate(work: Callable[[Sequence[Document]], object]) -> float:
-        work(warm[:1])
+        work(sample[:1])
         start = time.perf_counter()
         work(timed)
         return (time.perf_counter() - start) / len(timed)
@@ -53,7 +54,8 @@ def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collectio
     bart, tokenizer = load_trainable(settings, None)
     overhead = _FIXED_SECONDS + _LOADS * min(time.perf_counter() - start, 3)
     heads = new_model(stages.span_settings(ranker))
-    bart.to(device), heads.to(device)
+    bart.to(device)
+    heads.to(device)
 
     def bart_step(batch: Sequence[Document]) -> None:
         rows = datasets.Dataset.from_list(stages.labelled_rows(_labelled(batch), settings.form))

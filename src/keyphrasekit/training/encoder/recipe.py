@@ -19,7 +19,7 @@ class Source(Section):
     repeat: PositiveInt = 1
 
 
-class Encoder(Section):
+class EncoderRecipe(Section):
     """One encoder and its heads. A head in `specialists` learns only from the domains listed there."""
 
     base_model: str
@@ -44,5 +44,5 @@ class HeadTraining(Section):
     """What decides the heads' weights."""
 
     data: Annotated[dict[Name, Source], Field(min_length=1)]
-    encoders: Annotated[dict[Name, Encoder], Field(min_length=1)]
+    encoders: Annotated[dict[Name, EncoderRecipe], Field(min_length=1)]
     seed: int = 1

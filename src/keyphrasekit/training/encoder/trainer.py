@@ -22,7 +22,6 @@ from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.runtime.processes import join, on_cpu
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
-from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.store.files import describe, fetch
 from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
@@ -30,9 +29,10 @@ from keyphrasekit.text.candidates import ngram_candidates
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import stem_key
 from keyphrasekit.text.words import read_words
+from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.training.encoder.label_loss import LabelLoss
 from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder, HeadSettings
-from keyphrasekit.training.encoder.recipe import Encoder, HeadTraining
+from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining
 
 logger = logging.getLogger(__name__)
 _POOL = 16  # batches that are sorted by length together: more pads less, and mixes the domains less
@@ -126,7 +126,8 @@ def _train(
     if done:
         accelerator.load_state(folder / f"checkpoint-{done}")
     logger.info("Encoder %s: %s", name, f"resuming from step {done}" if done else f"{len(loader):,} steps")
-    batches, losses = accelerator.skip_first_batches(loader, done), []
+    batches = accelerator.skip_first_batches(loader, done)
+    losses = []
     for step, batch in enumerate(tqdm(batches, name, len(loader), initial=done, disable=None), done + 1):
         loss = prepared(batch)
         accelerator.backward(loss)
@@ -147,12 +148,12 @@ def _train(
         model.save(folder / "partial")
         record = CorpusRecord.of(document for documents in data.values() for document in documents)
         earlier = CorpusRecord.load(Path(plan.start)).documents if plan.start else []
-        replace(record, documents=sorted({*record.documents, *earlier})).save(folder / "partial")
+        record.including(hashes=earlier).save(folder / "partial")
     _publish(accelerator, folder, "trained")
     accelerator.free_memory()
 
 
-def new_model(plan: Encoder) -> HeadedEncoder:
+def new_model(plan: EncoderRecipe) -> HeadedEncoder:
     """The model to train: the one in `start`, or else the base with new heads."""
     if plan.start:
         model = HeadedEncoder.load(Path(plan.start), plan.dropout)
@@ -160,7 +161,8 @@ def new_model(plan: Encoder) -> HeadedEncoder:
             raise InputError(f"start: {plan.start} has the heads {model.settings.heads}, not {plan.heads}")
     else:
         settings = HeadSettings(plan.base_model, plan.base_revision, list(plan.heads), plan.width, plan.max_tokens)
-        model, base = HeadedEncoder.from_base(settings, plan.dropout), describe(plan.base_model, plan.base_revision)
+        model = HeadedEncoder.from_base(settings, plan.dropout)
+        base = describe(plan.base_model, plan.base_revision)
         model.settings = replace(settings, base_model=str(base["name"]), base_revision=base["revision"])
     model.encoder.get_input_embeddings().requires_grad_(not plan.freeze_embeddings)
     if getattr(model.encoder, "pooler", None) is not None:
@@ -168,9 +170,10 @@ def new_model(plan: Encoder) -> HeadedEncoder:
     return model
 
 
-def _order(lengths: Sequence[int], plan: Encoder, seed: int) -> list[int]:
+def _order(lengths: Sequence[int], plan: EncoderRecipe, seed: int) -> list[int]:
     """Every epoch's examples, in shuffled batches of similar length. It depends on the seed alone, so it resumes."""
-    generator, size = torch.Generator().manual_seed(seed), plan.batch_size
+    generator = torch.Generator().manual_seed(seed)
+    size = plan.batch_size
     drawn = torch.cat([torch.randperm(len(lengths), generator=generator) for _ in range(plan.epochs)])
     order = []
     for pool in drawn.split(size * _POOL):

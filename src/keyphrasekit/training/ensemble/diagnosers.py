@@ -99,7 +99,8 @@ class DINA(Diagnoser):
         return (mastery * no_slip + (1 - mastery) * guess).logit(eps=1e-6)
 
     def groups(self) -> list[dict[str, object]]:
-        shared, own = [self.ability, self.usual], [self.difficulty, self.discrimination]
+        shared = [self.ability, self.usual]
+        own = [self.difficulty, self.discrimination]
         return [{"params": shared, "lr": 0.05}, {"params": own, "lr": 0.01}]
 
 
@@ -110,7 +111,8 @@ def fit_diagnoser(
     name: str, responses: NDArray[np.bool_], topic: NDArray[np.intp], topics: int, seed: int
 ) -> tuple[Diagnoser, Quality]:
     """Fit to `responses[document, learner]`. The logs split 7:1:2 by the seed alone, the same for every diagnoser."""
-    right, learners = torch.tensor(responses, dtype=torch.float32).flatten(), responses.shape[1]
+    right = torch.tensor(responses, dtype=torch.float32).flatten()
+    learners = responses.shape[1]
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         train, validation, test = torch.randperm(len(right)).tensor_split([len(right) * 7 // 10, len(right) * 8 // 10])
@@ -119,7 +121,9 @@ def fit_diagnoser(
         def loss(logs: Tensor) -> Tensor:
             return functional.binary_cross_entropy_with_logits(model(logs % learners, logs // learners), right[logs])
 
-        optimizer, best, losses = torch.optim.Adam(model.groups(), fused=True), model.state_dict(), []
+        optimizer = torch.optim.Adam(model.groups(), fused=True)
+        best = model.state_dict()
+        losses = []
         for epoch in range(_MAX_EPOCHS):
             model.train()
             for batch in train[torch.randperm(len(train))].split(max(_LEAST_BATCH, -(-len(train) // _BATCHES))):

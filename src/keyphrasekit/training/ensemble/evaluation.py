@@ -9,10 +9,10 @@ import numpy as np
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES, Vector
 from keyphrasekit.ensemble.weighing import Weigher
+from keyphrasekit.scoring.inputs import Case
 from keyphrasekit.scoring.intervals import Estimate, estimate
-from keyphrasekit.scoring.scores import average, signature
-from keyphrasekit.training.ensemble.fitting import counts_at_5
-from keyphrasekit.training.ensemble.learner_outputs import Ballot
+from keyphrasekit.scoring.scores import PROTOCOLS, average, count, signature
+from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
 
 SIGNATURE = signature("pke", "meng")
 
@@ -47,15 +47,16 @@ class Evaluation:
         return estimate([(rows - self.values[other][group])[:, 2] for group, rows in self.values[name].items()])
 
 
-def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[Ballot]]) -> Evaluation:
+def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[LearnerOutputs]]) -> Evaluation:
     """Score what the pipeline gives with `top_k=5`."""
     values: dict[str, dict[str, Vector]] = {name: {} for name in (*weigher.learners, *STRATEGIES)}
-    for group, ballots in groups.items():
-        profiles = [weigher.profile(ballot.topics, ballot.vector) for ballot in ballots]
+    for group, outputs in groups.items():
+        profiles = [weigher.profile(output.topics, output.vector) for output in outputs]
         for name, results in values.items():
             rows = []
-            for (document, tally, *_), profile in zip(ballots, profiles, strict=True):
+            for (document, tally, *_), profile in zip(outputs, profiles, strict=True):
                 order, _ = tally.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
-                rows.append(average([counts_at_5([tally.phrases[n] for n in order[:5]], document)], "mean-f1"))
+                case = Case([tally.phrases[n] for n in order[:5]], list(map(list, document.keyphrases)), [])
+                rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]], "mean-f1"))
             results[group] = np.array(rows)
     return Evaluation(values)

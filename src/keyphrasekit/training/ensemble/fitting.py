@@ -1,4 +1,4 @@
-"""From ballots to an ensemble: response logs, the diagnosis, and each strategy's tuned vote."""
+"""From outputs to an ensemble: response logs, the diagnosis, and each strategy's tuned vote."""
 
 from __future__ import annotations
 
@@ -11,11 +11,9 @@ from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis, Profile
 from keyphrasekit.ensemble.voting import Rule
 from keyphrasekit.ensemble.weighing import Weigher
 from keyphrasekit.errors import InputError
-from keyphrasekit.scoring.inputs import Case
-from keyphrasekit.scoring.scores import PROTOCOLS, Counts, count
-from keyphrasekit.text.document import Document
+from keyphrasekit.generation.matching import match_labels
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS, Quality, fit_diagnoser
-from keyphrasekit.training.ensemble.learner_outputs import Ballot
+from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
 from keyphrasekit.training.ensemble.tuning import TEMPERATURES, Trial, tune_rule
 
 
@@ -28,36 +26,31 @@ class Fit:
     topic_sizes: list[int]
 
 
-def counts_at_5(phrases: Sequence[str], document: Document) -> Counts:
-    """The top five against all gold phrases, under the `pke` protocol."""
-    case = Case(list(phrases[:5]), [list(variants) for variants in document.keyphrases], [])
-    return count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]
-
-
 def fit(
     learners: Sequence[str],
-    groups: Sequence[Sequence[Ballot]],
-    tuning: Sequence[Sequence[Ballot]],
+    groups: Sequence[Sequence[LearnerOutputs]],
+    tuning: Sequence[Sequence[LearnerOutputs]],
     min_hits: int = 2,
     neighbours: int = 10,
     seed: int = 1,
     diagnosers: Iterable[str] = tuple(DIAGNOSERS),
 ) -> Fit:
-    """Diagnose the learners on some groups of ballots, and tune the strategies on others. Groups weigh the same."""
-    diagnosed = [ballot for group in groups for ballot in group]
-    hits = np.array([[counts_at_5(row, b.document).hits for row in b.tally.rankings] for b in diagnosed])
+    """Diagnose the learners on some groups of outputs, and tune the strategies on others. Groups weigh the same."""
+    diagnosed = [output for group in groups for output in group]
+    hits = np.array([[sum(match_labels(row[:5], b.document)[0]) for row in b.tally.rankings] for b in diagnosed])
     if not (hits >= min_hits).any():
         advice = "lower min_hits (--min-hits)" if hits.any() else "are the keyphrases in the texts?"
         raise InputError(f"no learner has {min_hits} gold phrases in its top five for any document: {advice}")
     topics = len(diagnosed[0].topics)
-    topic = np.array([ballot.topics.argmax() for ballot in diagnosed])
+    topic = np.array([output.topics.argmax() for output in diagnosed])
     fitted = {name: fit_diagnoser(name, hits >= min_hits, topic, topics, seed) for name in diagnosers}
-    model, sizes = fitted["NeuralCD"][0], np.bincount(topic, minlength=topics)
+    model = fitted["NeuralCD"][0]
+    sizes = np.bincount(topic, minlength=topics)
     abilities, difficulties, discriminations = (
         values.detach().sigmoid().numpy() for values in (model.ability, model.difficulty, model.discrimination)
     )
     abilities[:, sizes == 0] = (abilities @ sizes / sizes.sum())[:, None]  # no log speaks of such a topic
-    vectors = np.array([ballot.vector for ballot in diagnosed], dtype=np.float16)
+    vectors = np.array([output.vector for output in diagnosed], dtype=np.float16)
     precisions = np.average(hits / 5, axis=0, weights=[1 / len(group) for group in groups for _ in group])
     diagnosis = Diagnosis(abilities, precisions.astype(np.float32), difficulties, discriminations, vectors)
 

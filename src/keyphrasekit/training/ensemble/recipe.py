@@ -10,15 +10,16 @@ from pydantic import Field, PositiveInt
 
 from keyphrasekit.corpora.documents import list_files, read_documents
 from keyphrasekit.ensemble.panel import Panel, own_learner, own_members
-from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.errors import check_choice
 from keyphrasekit.sources.learners import UNSUPERVISED
-from keyphrasekit.sources.learners.light import LightExtractor
 from keyphrasekit.sources.spans.model import Encoder
 from keyphrasekit.store.files import fetch
+from keyphrasekit.text.document import Document
 from keyphrasekit.training.encoder.recipe import HeadTraining
 from keyphrasekit.training.encoder.trainer import train_encoders
 from keyphrasekit.training.ensemble.card import Credits
-from keyphrasekit.training.ensemble.run import Plan, check_output, fit_and_save
+from keyphrasekit.training.ensemble.run import FitSettings, fit_and_save
+from keyphrasekit.training.output import ENSEMBLE, OutputFolder
 from keyphrasekit.training.recipes import Run, Section
 
 
@@ -28,9 +29,9 @@ class Fitting(Section):
     labelled: Annotated[list[str], Field(min_length=1)]
     validation: list[str] = []
     held_out: list[str] = []
-    topics: PositiveInt = Plan.topics
-    min_hits: PositiveInt = Plan.min_hits
-    neighbours: PositiveInt = Plan.neighbours
+    topics: PositiveInt = FitSettings.topics
+    min_hits: PositiveInt = FitSettings.min_hits
+    neighbours: PositiveInt = FitSettings.neighbours
     embedder: str | None = None
 
 
@@ -57,27 +58,25 @@ def trained_panel(recipe: EnsembleRecipe, device: Any = None) -> Panel:
     return Panel((own_learner(m, encoders) for m in own_members(recipe.unsupervised, encoders)), encoders, embedder)
 
 
-def fit_light(recipe: EnsembleRecipe) -> LightExtractor:
-    """The fast preset's model, from the first documents of each domain."""
+def light_documents(recipe: EnsembleRecipe) -> list[Document]:
+    """The first documents of each domain, for the fast preset's model."""
     domains = (read_documents(source.files, labelled=True) for source in recipe.data.values())
-    return LightExtractor.fit(document for own in domains for document in itertools.islice(own, recipe.light))
+    return [document for own in domains for document in itertools.islice(own, recipe.light)]
 
 
 def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict[str, Any] | None:
     """Write the ensemble to `recipe.output`, and give its held-out scores. Only the main process does that."""
     from accelerate import PartialState
 
-    output, plan = Path(recipe.output), Plan(**recipe.ensemble.model_dump(), seed=recipe.seed)
-    if recipe.checkpoint_folder.resolve().is_relative_to(output.resolve()):
-        raise InputError(f"checkpoints must be outside the output folder {output}, which is meant to be shared")
-    check_output(output, overwrite or any(recipe.checkpoint_folder.glob("*/trained")))
+    plan = FitSettings(**recipe.ensemble.model_dump(), seed=recipe.seed)
+    output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, ENSEMBLE, "ensemble", overwrite)
+    output.check(resumes=any(recipe.checkpoint_folder.glob("*/trained")))
     list_files([*plan.labelled, *plan.validation, *plan.held_out])  # a missing one shows before hours of training
     panel = trained_panel(recipe)
     if not PartialState().is_main_process:
         return None
-    results = fit_and_save(panel, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable())
-    if recipe.light:
-        fit_light(recipe).save(output)
+    light = light_documents(recipe) if recipe.light else []
+    results = fit_and_save(panel, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable(), light)
     if recipe.destination:
-        recipe.destination.push(output)
+        recipe.destination.push(output.path)
     return results

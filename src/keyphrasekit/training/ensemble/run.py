@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-import os
+import random
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -18,10 +18,12 @@ from keyphrasekit.ensemble.topics import TopicModel
 from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
 from keyphrasekit.ranking.configuration import FOLDER as RANKER
 from keyphrasekit.runtime.devices import usable_device
+from keyphrasekit.sources.learners.light import LightExtractor
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import bundled, describe, fetch
-from keyphrasekit.store.folders import copy_files, replacing
+from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.document import MAX_CHARS
+from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.training.arguments import strings
 from keyphrasekit.training.ensemble.card import Credits, ensemble_card
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
@@ -30,13 +32,14 @@ from keyphrasekit.training.ensemble.fitting import Fit, fit
 from keyphrasekit.training.ensemble.learner_outputs import gather
 from keyphrasekit.training.ensemble.report import Findings, ensemble_report
 from keyphrasekit.training.ensemble.splits import PARTS, Splits, split_files
+from keyphrasekit.training.output import ENSEMBLE, REPORT, OutputFolder
 
 logger = logging.getLogger(__name__)
-_FOLDERS = ("encoders", "generators", "embedder", "light.safetensors")
+_LIGHT_DOCUMENTS = 5_000  # more would take gigabytes
 
 
 @dataclass(frozen=True)
-class Plan:
+class FitSettings:
     """How to fit. `docs/ensembles.md` explains each setting."""
 
     labelled: Sequence[str]
@@ -67,15 +70,18 @@ def fit_ensemble(
     model: str | Path | None = None,
     device: Any = None,
     overwrite: bool = False,
+    checkpoints: str | Path | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Fit `model`'s unsupervised learners and heads, less `without` and plus `learners`. `settings` are `Plan`'s."""
-    known = [field.name for field in fields(Plan)]
+    """Fit `model`'s unsupervised learners and heads, less `without` and plus `learners`. See `FitSettings` too."""
+    known = [field.name for field in fields(FitSettings)]
     for name in settings.keys() - set(known):
         raise TypeError(f"there is no option {name!r}: {suggestion(name, [*known, 'learners', 'without', 'model'])}")
     files = {name: strings(name, settings.pop(name, None)) for name in ("validation", "held_out")}
-    plan = Plan(strings("labelled", labelled), files["validation"], files["held_out"], **settings)
-    check_output(Path(output), overwrite)
+    plan = FitSettings(strings("labelled", labelled), files["validation"], files["held_out"], **settings)
+    work = Path(checkpoints or f"{Path(output).resolve()}-checkpoints")
+    folder = OutputFolder(Path(output), work, ENSEMBLE, "fit-ensemble", overwrite)
+    folder.check(resumes=False)
 
     base = KeyphraseEnsemble(model or bundled("models/aeke")).to(usable_device(device))
     own = {member.name: member for member in base.settings.members if member.kind in ("unsupervised", "head")}
@@ -88,11 +94,21 @@ def fit_ensemble(
         raise InputError("an ensemble needs two learners or more")
     panel = Panel(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
     shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "seed")}
-    return fit_and_save(panel, plan, Path(output), Credits.inherited(base.settings.credits), {"ensemble": shown})
+    return fit_and_save(panel, plan, folder, Credits.inherited(base.settings.credits), {"ensemble": shown})
 
 
-def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recipe: Mapping[str, Any]) -> dict[str, Any]:
-    """Diagnose and tune the panel, score it on held-out documents, and write the folder."""
+def fit_and_save(
+    panel: Panel,
+    plan: FitSettings,
+    output: OutputFolder,
+    credits: Credits,
+    recipe: Mapping[str, Any],
+    light: Sequence[Document] = (),
+) -> dict[str, Any]:
+    """Diagnose and tune the panel, score it on held-out documents, and write the folder.
+
+    The fast preset's model learns from `light`, or else from the documents that are not held out.
+    """
     trained_on = [encoder.corpus for encoder in panel.encoders.values()]
     splits = split_files(
         plan.labelled, plan.validation, plan.held_out, trained_on, plan.topics, plan.seed, plan.fields, plan.max_chars
@@ -106,7 +122,10 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
             warnings.warn(
                 f"the learner {name} is in no module, so only this program can use the ensemble", stacklevel=2
             )
-    topic_model, fitted, evaluation = fit_splits(panel, splits, plan)
+    topic_model, fitted, evaluation = fit_splits(panel, splits, plan, checkpoints=output.checkpoints)
+    if not light:
+        documents = splits.documents("diagnosis") + splits.documents("tuning")
+        light = random.Random(plan.seed).sample(documents, min(len(documents), _LIGHT_DOCUMENTS))
 
     config = EnsembleConfig(
         members=[entry.member for entry in panel.entries.values()],
@@ -121,15 +140,13 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
         embedder=describe(plan.embedder) if plan.embedder else None,
     )
     findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
-    with replacing(output, stale=_FOLDERS) as folder:
+    with output.writing() as folder:
         _save_learners(panel, config, folder)
-        for part in (topic_model, fitted.weigher.diagnosis):
+        for part in (topic_model, fitted.weigher.diagnosis, LightExtractor.fit(light)):
             part.save(folder)
         config.write(folder)
-        (folder / "README.md").write_text(
-            ensemble_card(findings, recipe, credits.license), encoding="utf-8", errors="replace"
-        )
-        (folder / "report.html").write_text(ensemble_report(findings), encoding="utf-8", errors="replace")
+        write_text(folder / "README.md", ensemble_card(findings, recipe, credits.license))
+        write_text(folder / REPORT, ensemble_report(findings))
     return {
         "f1@5": {name: float(evaluation.means(name)[2]) for name in evaluation.values},
         "best_learner": evaluation.best_learner,
@@ -140,13 +157,20 @@ def fit_and_save(panel: Panel, plan: Plan, output: Path, credits: Credits, recip
 
 
 def fit_splits(
-    panel: Panel, splits: Splits, plan: Plan, diagnosers: Iterable[str] = tuple(DIAGNOSERS)
+    panel: Panel,
+    splits: Splits,
+    plan: FitSettings,
+    diagnosers: Iterable[str] = tuple(DIAGNOSERS),
+    checkpoints: Path | None = None,
 ) -> tuple[TopicModel, Fit, Evaluation]:
     """The topics, the diagnosis with the tuned vote, and the held-out scores."""
     logger.info("Finding %d topics in %d documents", plan.topics, splits.sizes["diagnosis"])
     topic_model = TopicModel.fit(map(Analysis, splits.documents("diagnosis")), plan.topics, plan.seed)
     diagnosed, tuning, held_out = (
-        {name: gather(panel, topic_model, documents, f"{label}: {name}") for name, documents in groups.items()}
+        {
+            name: gather(panel, topic_model, documents, f"{label}: {name}", checkpoints)
+            for name, documents in groups.items()
+        }
         for label, groups in (("Diagnosis", splits.diagnosis), ("Tuning", splits.tuning), ("Held out", splits.held_out))
     )
     logger.info("Diagnosing %d learners", len(panel.entries))
@@ -155,25 +179,12 @@ def fit_splits(
     return topic_model, fitted, evaluate(fitted.weigher, held_out)
 
 
-def check_output(output: Path, overwrite: bool) -> None:
-    """Refuse a folder whose files would be lost, or that cannot be made."""
-    parent = next(folder for folder in output.resolve().parents if folder.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK)):
-        raise InputError(f"{output} cannot be written: {parent} is not a folder that you may write in")
-    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
-        return
-    if not (output / "diagnosis.safetensors").is_file():
-        raise InputError(f"{output} holds something other than an ensemble; choose a new folder")
-    if not overwrite:
-        raise InputError(f"{output} holds an ensemble; pass --overwrite to replace it")
-
-
 def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
     for name, encoder in panel.encoders.items():
         copy_files(encoder.folder, folder / "encoders" / name)
     for name, entry in panel.entries.items():
         if entry.folder:
-            copy_files(entry.folder, folder / "generators" / name, without=[RANKER])  # it votes by its beams
+            copy_files(entry.folder, folder / "generators" / name, without=[RANKER, REPORT])  # it votes by its beams
         if entry.member.kind == "function":
             approval(entry.member.source).parent.mkdir(parents=True, exist_ok=True)
             approval(entry.member.source).touch()

@@ -12,6 +12,7 @@ from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.text.document import MAX_CHARS, Document
+from keyphrasekit.text.identity import without_repeats
 
 Groups = dict[str, list[Document]]  # by file
 PARTS = ("diagnosis", "tuning", "held_out")
@@ -50,31 +51,29 @@ def split_files(
     max_chars: int = MAX_CHARS,
 ) -> Splits:
     """Without files of their own, 25% of each labelled file is held out, as in the paper, and 15% is for tuning."""
-    left_out = {"have no keyphrases": 0, "repeat another": 0, "were used to train the heads": 0}
-    seen: set[str] = set()
+    files = [*held_out, *validation, *labelled]  # in the order in which they keep a document that they share
+    given = [list(read_documents([file], fields, labelled=True, max_chars=max_chars)) for file in files]
+    with_labels = [[document for document in group if document.keyphrases] for group in given]
+    distinct = without_repeats(with_labels)
+    unseen = [[d for d in group if not any(d in record for record in trained_on)] for group in distinct]
+    totals = [sum(map(len, groups)) for groups in (given, with_labels, distinct, unseen)]
+    reasons = ("have no keyphrases", "repeat another", "were used to train the heads")
+    left_out = {reason: totals[n] - totals[n + 1] for n, reason in enumerate(reasons)}
 
-    def read(files: Sequence[str]) -> Groups:
+    def take(names: Sequence[str]) -> Groups:
         groups: Groups = {}
-        for file in files:
-            kept = []
-            for document in read_documents([file], fields, labelled=True, max_chars=max_chars):
-                text = "".join(filter(str.isalnum, (document.title + document.text).lower()))
-                faults = (not document.keyphrases, text in seen, any(document in record for record in trained_on))
-                if any(faults):
-                    left_out[list(left_out)[faults.index(True)]] += 1
-                else:
-                    seen.add(text)
-                    kept.append(document)
-            if kept:
-                groups[_name(Path(file), groups)] = kept
+        for name in names:
+            if documents := unseen.pop(0):
+                groups[_name(Path(name), groups)] = documents
         return groups
 
-    splits = Splits(held_out=read(held_out), tuning=read(validation))  # read first, so that they keep a shared text
-    for name, documents in read(labelled).items():
+    splits = Splits(held_out=take(held_out), tuning=take(validation))
+    for name, documents in take(labelled).items():
         shuffled = random.Random(seed).sample(documents, len(documents))
-        for groups, share, given in ((splits.held_out, 0.25, held_out), (splits.tuning, 0.15, validation)):
-            if not given and (size := round(share * len(documents))):
-                groups[name], shuffled = shuffled[:size], shuffled[size:]
+        for groups, share, named in ((splits.held_out, 0.25, held_out), (splits.tuning, 0.15, validation)):
+            if not named and (size := round(share * len(documents))):
+                groups[name] = shuffled[:size]
+                del shuffled[:size]
         splits.diagnosis[name] = shuffled
 
     sizes = splits.sizes

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import json
 import logging
 import math
 import shutil
@@ -19,9 +18,10 @@ from transformers import DataCollatorForSeq2Seq, get_linear_schedule_with_warmup
 
 from keyphrasekit.runtime.devices import mixed_precision
 from keyphrasekit.runtime.processes import on_cpu
-from keyphrasekit.training.checkpoints import STATE_FILE, last_whole_checkpoint, write_json
+from keyphrasekit.training.checkpoints import STATE_FILE, last_whole_checkpoint, read_json, write_json
 from keyphrasekit.training.generator.data import EpochSampler
 from keyphrasekit.training.generator.recipe import Recipe, Stage
+from keyphrasekit.training.generator.steps import own_batches, same_random_state, summed_loss, validation_loss
 
 logger = logging.getLogger(__name__)
 _LOG_STEPS = 25
@@ -49,10 +49,12 @@ def train_stage(
     if checkpoint := last_whole_checkpoint(folder):
         accelerator.load_state(checkpoint)
         loop.schedule.load_state_dict(torch.load(checkpoint / "schedule.pt", weights_only=True))
-        state = json.loads((checkpoint / STATE_FILE).read_text(encoding="utf-8"))
+        state = read_json(checkpoint / STATE_FILE)
 
-    done, last = state["global_step"], min(loop.steps, stage.stop_step or loop.steps)
-    batches, losses = itertools.islice(loop.batches(), done, max(done, last)), []
+    done = state["global_step"]
+    last = min(loop.steps, stage.stop_step or loop.steps)
+    batches = itertools.islice(loop.batches(), done, max(done, last))
+    losses = []
     hidden = not accelerator.is_main_process
     for step, rows in enumerate(tqdm(batches, folder.name, last, initial=done, disable=hidden or None), done + 1):
         losses.append(loop.step(rows))
@@ -78,7 +80,10 @@ def train_stage(
 
 class _Loop:
     def __init__(self, accelerator: Any, stage: Stage, model: Any, tokenizer: Any, data: Any, seed: int) -> None:
-        self._accelerator, self._size, self._tokenizer, self._data = accelerator, stage.batch_size, tokenizer, data
+        self._accelerator = accelerator
+        self._size = stage.batch_size
+        self._tokenizer = tokenizer
+        self._data = data
         self._collate = DataCollatorForSeq2Seq(tokenizer)
         self._total = stage.batch_size * stage.accumulation * accelerator.num_processes
         self._sampler = EpochSampler([len(ids) for ids in data["train"]["input_ids"]], self._total, seed)
@@ -99,12 +104,15 @@ class _Loop:
 
     def step(self, rows: list[int]) -> float:
         """The loss is the mean over all the step's target tokens, however they are shared out."""
-        accelerator, train = self._accelerator, self._data["train"]
-        tokens, own = sum(map(len, train[rows]["labels"])), self._own(rows)
+        accelerator = self._accelerator
+        train = self._data["train"]
+        tokens = sum(map(len, train[rows]["labels"]))
+        own = own_batches(accelerator, rows, self._size)
         total = torch.zeros((), device=accelerator.device)
         for n, part in enumerate(own or [rows[:1]], 1):  # a process without rows must still join in the sum
             with accelerator.no_sync(self._model) if n < len(own) else nullcontext():
-                loss = self._summed_loss(self._model, train, part) * bool(own) / tokens
+                batch = self._collate([train[row] for row in part]).to(accelerator.device)
+                loss = summed_loss(self._model, batch) * bool(own) / tokens
                 accelerator.backward(loss * accelerator.num_processes)
             total += loss.detach()
         accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
@@ -115,17 +123,12 @@ class _Loop:
 
     def validate(self) -> float:
         """The mean loss of a target token."""
-        validation, model = self._data["validation"], self._accelerator.unwrap_model(self._model).eval()
-        total = torch.zeros((), device=self._accelerator.device)
-        with torch.no_grad():
-            for part in self._own(list(range(len(validation)))):
-                total += self._summed_loss(model, validation, part)
-        model.train()
-        return float(self._accelerator.reduce(total, "sum")) / sum(map(len, validation["labels"]))
+        return validation_loss(self._accelerator, self._model, self._data["validation"], self._collate, self._size)
 
     def save(self, folder: Path, state: dict[str, Any], on_save: Callable[[int, Path], None]) -> None:
         """The state is written last, and marks the checkpoint as whole. Only it and the best one stay."""
-        accelerator, checkpoint = self._accelerator, folder / f"checkpoint-{state['global_step']}"
+        accelerator = self._accelerator
+        checkpoint = folder / f"checkpoint-{state['global_step']}"
         accelerator.save_state(checkpoint, safe_serialization=False)  # safetensors would drop the tied weights
         accelerator.wait_for_everyone()
         if accelerator.is_main_process:
@@ -135,14 +138,6 @@ class _Loop:
             write_json(checkpoint / STATE_FILE, state)
             for old in set(folder.glob("checkpoint-*")) - {checkpoint, folder / f"checkpoint-{state['best_step']}"}:
                 shutil.rmtree(old)
-            with torch.random.fork_rng():  # or whatever it draws would change the rest of the run
+            with same_random_state():
                 on_save(state["global_step"], checkpoint / "weights")
         accelerator.wait_for_everyone()
-
-    def _own(self, rows: list[int]) -> list[list[int]]:
-        parts = [rows[start : start + self._size] for start in range(0, len(rows), self._size)]
-        return parts[self._accelerator.process_index :: self._accelerator.num_processes]
-
-    def _summed_loss(self, model: Any, split: Any, rows: list[int]) -> Any:
-        batch = self._collate([split[n] for n in rows]).to(self._accelerator.device)
-        return model(**batch).loss * batch["labels"].ne(-100).sum()

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import datasets
 import torch
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.generation.dataset_folder import read_manifest
+from keyphrasekit.generation.dataset_folder import read_manifest, row_fingerprints
 from keyphrasekit.sources.beams.forms import DELIMITER
+from keyphrasekit.store.files import MANIFEST
 from keyphrasekit.training.generator.recipe import Stage, Training
+
+_HASHES = "fingerprints"
 
 
 def load_stage_data(stage: Stage, form: str) -> datasets.DatasetDict:
-    """The stage's train and validation rows, from a folder or a Hub id."""
-    for entry in read_manifest(Path(stage.dataset))["sets"].values():
-        if stage.config in entry["configs"] and entry["settings"].get("form", form) != form:
-            raise InputError(f"{stage.dataset} is in the {entry['settings']['form']} form, but the recipe says {form}")
+    """The stage's train and validation rows, from a folder or a Hub id, with a column of their documents' hashes."""
+    config, entry = _find_config(stage)
+    if entry.get("settings", {}).get("form", form) != form:
+        raise InputError(f"{stage.dataset} is in the {entry['settings']['form']} form, but the recipe says {form}")
     try:
-        data = datasets.load_dataset(stage.dataset, stage.config)
+        data = datasets.load_dataset(stage.dataset, config)
     except (OSError, ValueError) as error:
         reason = first_line(error) if Path(stage.dataset).exists() else "no such folder or Hub id"
         raise InputError(
@@ -33,9 +39,36 @@ def load_stage_data(stage: Stage, form: str) -> datasets.DatasetDict:
     for split in limits:
         if split not in data or not {"source", "target"} <= set(data[split].column_names):
             raise InputError(f"{stage.dataset} ({stage.config}) needs a {split} split with 'source' and 'target'")
-    return datasets.DatasetDict(
-        {split: data[split].select(range(len(data[split]))[:limit]) for split, limit in limits.items()}
-    )
+    splits = datasets.DatasetDict()
+    for split, limit in limits.items():
+        rows = data[split].select(range(len(data[split]))[:limit])
+        splits[split] = rows.add_column(_HASHES, [" ".join(sorted(own)) for own in row_fingerprints(rows, entry)])
+    return splits
+
+
+def _find_config(stage: Stage) -> tuple[str, dict[str, Any]]:
+    """The config that holds the stage's documents, and its set's entry in the manifest if there is one."""
+    folder = Path(stage.dataset)
+    if not folder.exists():
+        with suppress(OSError, ValueError, EntryNotFoundError):  # loading the data says what is wrong
+            folder = Path(hf_hub_download(stage.dataset, MANIFEST, repo_type="dataset")).parent
+    for entry in read_manifest(folder)["sets"].values():
+        config = entry.get("same_as", {}).get(stage.config, stage.config)
+        if config in entry["configs"]:
+            return config, entry
+    return stage.config, {}
+
+
+def document_hashes(rows: datasets.Dataset) -> set[str]:
+    """The hashes of the rows' documents."""
+    return {one for own in rows[_HASHES][:] for one in own.split()} if _HASHES in rows.column_names else set()
+
+
+def without_documents(rows: datasets.Dataset, hashes: Set[str]) -> datasets.Dataset:
+    """The rows whose documents have none of the hashes."""
+    if not hashes:
+        return rows
+    return rows.select([n for n, own in enumerate(rows[_HASHES][:]) if hashes.isdisjoint(own.split())])
 
 
 def stage_digest(data: datasets.DatasetDict) -> str:
@@ -70,7 +103,10 @@ class EpochSampler(torch.utils.data.Sampler):
     """
 
     def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
-        self._lengths, self._batch_size, self._seed, self._epoch = lengths, batch_size, seed, 0
+        self._lengths = lengths
+        self._batch_size = batch_size
+        self._seed = seed
+        self._epoch = 0
 
     def set_epoch(self, epoch: int) -> None:
         """The trainer calls this before each epoch."""

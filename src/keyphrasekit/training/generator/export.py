@@ -3,47 +3,40 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoTokenizer
 
-from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.devices import usable_device
 from keyphrasekit.runtime.processes import is_main
 from keyphrasekit.sources.beams.configuration import GeneratorConfig, Search
 from keyphrasekit.sources.beams.forms import DELIMITER, SEP
 from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
+from keyphrasekit.sources.spans.corpus_record import CorpusRecord
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import describe, fetch
-from keyphrasekit.store.folders import replacing
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import learn_words
-from keyphrasekit.training.generator.data import load_stage_data
+from keyphrasekit.training.checkpoints import read_json
+from keyphrasekit.training.generator.data import document_hashes, load_stage_data, without_documents
 from keyphrasekit.training.generator.model_card import model_card
-from keyphrasekit.training.generator.recipe import Recipe, Stage
+from keyphrasekit.training.generator.recipe import Recipe
+from keyphrasekit.training.generator.stages import StageData, prepare_stages, training_record
 from keyphrasekit.training.generator.trainer import load_trainable, train_stages
 from keyphrasekit.training.generator.tuning import tune
-from keyphrasekit.training.recipes import Run
+from keyphrasekit.training.output import GENERATOR, OutputFolder
 
-# An old adapter would be applied on top of whole weights, and an old ranker was fitted with other beams.
-REPLACED = (
-    "adapter_config.json",
-    "adapter_model.safetensors",
-    "model.safetensors",
-    "generation_config.json",
-    "ranker",
-    "report.html",
-)
 _WORD_ROWS = 20_000  # of each stage; more would add only rare words
 
 
 def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any] | None:
     """Train what is left of the recipe. The main process exports the result, and returns its validation scores."""
-    output = Path(recipe.output).resolve()
-    check_output(recipe, overwrite, resumes=any(recipe.checkpoint_folder.glob("*/report.json")))
+    output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, GENERATOR, "generator", overwrite)
+    output.check(resumes=any(recipe.checkpoint_folder.glob("*/report.json")))
     hub = recipe.destination if is_main() else None
 
     def push_checkpoint(stage: str, step: int, checkpoint: Path) -> None:
@@ -52,55 +45,48 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any] | None
 
     if hub:
         hub.open_for_training()
-    best, reports = train_stages(recipe, push_checkpoint)
+    stages = prepare_stages(recipe)
+    best, reports = train_stages(recipe, stages, push_checkpoint)
     if not is_main():
         return None
-    with replacing(output, stale=REPLACED) as partial:
-        scores = _export(recipe, best, reports, partial)
+    with output.writing() as draft:
+        scores = _export(recipe, stages, best, reports, draft)
     if hub:
-        hub.push(output)
+        hub.push(output.path.resolve())
     return scores
 
 
-def _export(recipe: Recipe, best: Path, reports: list[dict[str, Any]], partial: Path) -> dict[str, Any]:
-    save_weights(recipe, best, partial)
-    stages = list(recipe.stages.values())
-    seen = [d for stage in stages for d in _documents(recipe, stage, "train", _WORD_ROWS)]
-    (partial / WORDS_FILE).write_text(
-        json.dumps(known_words(map(Analysis, seen), recipe.start)) + "\n", encoding="utf-8"
-    )
+def _export(
+    recipe: Recipe, stages: Mapping[str, StageData], best: Path, reports: list[dict[str, Any]], draft: Path
+) -> dict[str, Any]:
+    save_weights(recipe, best, draft)
+    splits = [stage.splits for stage in stages.values()]
+    seen = [document for own in splits for document in _documents(own["train"], _WORD_ROWS)]
+    write_text(draft / WORDS_FILE, json.dumps(known_words(map(Analysis, seen), recipe.start)) + "\n")
+    record = training_record(fetch(recipe.start)) if recipe.start else CorpusRecord({}, [])
+    record = record.including(hashes=(one for own in splits for one in document_hashes(own["train"])))
+    record.save(draft)
     GeneratorConfig(
         base_models={"generator": describe(recipe.base_model, recipe.base_revision)},
         text_form=recipe.form,
         separator=SEP if any(document.title for document in seen) else "",  # TPG alone never shows it a title
         max_source_tokens=recipe.max_source_tokens,
         search=Search(**recipe.search.model_dump()),
-    ).write(partial)
+    ).write(draft)
 
-    validation = list(_documents(recipe, stages[-1], "validation", recipe.tuning_rows))
-    settings, scores = tune(KeyphraseGenerator(partial).to(usable_device()), validation)
-    settings.write(partial)
-    (partial / "README.md").write_text(model_card(recipe, settings, reports, scores, len(validation)), encoding="utf-8")
+    last = list(recipe.stages.values())[-1].model_copy(update={"max_rows": 1, "max_validation_rows": None})
+    rows = without_documents(load_stage_data(last, recipe.form)["validation"], set(record.documents))
+    validation = list(_documents(rows or splits[-1]["validation"], recipe.tuning_rows))
+    settings, scores = tune(KeyphraseGenerator(draft).to(usable_device()), validation)
+    settings.write(draft)
+    write_text(draft / "README.md", model_card(recipe, settings, reports, scores, len(validation)))
     return scores
 
 
 def known_words(documents: Iterable[Analysis], start: str | Path | None) -> list[str]:
     """The documents' words, and those that the generator to start from knew."""
-    known = json.loads((fetch(start) / WORDS_FILE).read_text(encoding="utf-8")) if start else []
+    known = read_json(fetch(start) / WORDS_FILE) if start else []
     return sorted({word.lower(): word for word in learn_words(documents) + known}.values())
-
-
-def check_output(recipe: Run, overwrite: bool, resumes: bool) -> None:
-    """Refuse an output folder in which something would be lost."""
-    output = Path(recipe.output).resolve()
-    if recipe.checkpoint_folder.resolve().is_relative_to(output):
-        raise InputError(f"checkpoints must be outside the output folder {recipe.output}, which is meant to be shared")
-    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
-        return
-    if not (output / WORDS_FILE).is_file():
-        raise InputError(f"{recipe.output} holds something other than a generator; set output= to a new folder")
-    if not overwrite and not resumes:
-        raise InputError(f"{recipe.output} holds a model from another run; pass --overwrite to replace it")
 
 
 def save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
@@ -116,19 +102,18 @@ def save_weights(recipe: Recipe, best: Path, folder: Path) -> None:
     if recipe.lora and not Path(recipe.base_model).is_dir():
         weights = load_file(best / "adapter_model.safetensors")
         save_file({k: v.half() for k, v in weights.items()}, folder / "adapter_model.safetensors", {"format": "pt"})
-        adapter = json.loads((best / "adapter_config.json").read_text(encoding="utf-8"))
+        adapter = read_json(best / "adapter_config.json")
         adapter |= {"base_model_name_or_path": recipe.base_model, "revision": base.name}
         adapter["target_modules"].sort()
-        (folder / "adapter_config.json").write_text(json.dumps(adapter, indent=2) + "\n", encoding="utf-8")
+        write_text(folder / "adapter_config.json", json.dumps(adapter, indent=2) + "\n")
         AutoConfig.from_pretrained(base).save_pretrained(folder)
     else:
         model, _ = load_trainable(recipe, best)
         (model.merge_and_unload() if recipe.lora else model).half().save_pretrained(folder)
 
 
-def _documents(recipe: Recipe, stage: Stage, split: str, limit: int) -> Iterator[Document]:
+def _documents(rows: Any, limit: int) -> Iterator[Document]:
     """A stage's rows, read back as documents."""
-    rows = load_stage_data(stage.model_copy(update={"max_validation_rows": limit}), recipe.form)[split]
     for row in rows.select(range(min(limit, len(rows)))):
         if str(row.get("id")).endswith("#masked"):  # a copy of the row before
             continue

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,16 +22,17 @@ from transformers import (
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.devices import mixed_precision
-from keyphrasekit.runtime.processes import is_main, join, on_cpu, wait
+from keyphrasekit.runtime.processes import is_main, on_cpu, wait
 from keyphrasekit.sources.beams.forms import SEP
 from keyphrasekit.sources.beams.model import KeyphraseGenerator, plain_generation_config
-from keyphrasekit.training.checkpoints import check_plan, last_whole_checkpoint, write_json
 from keyphrasekit.store.files import fetch
-from keyphrasekit.store.folders import folder_digest
 from keyphrasekit.text.protocol import DIGIT
+from keyphrasekit.training.checkpoints import last_whole_checkpoint, read_json, write_json
 from keyphrasekit.training.generator.accelerated import train_stage
-from keyphrasekit.training.generator.data import EpochSampler, encode_splits, load_stage_data, stage_digest
+from keyphrasekit.training.generator.data import EpochSampler, encode_splits
 from keyphrasekit.training.generator.recipe import Recipe, Stage, Training
+from keyphrasekit.training.generator.stages import StageData
+from keyphrasekit.training.generator.steps import same_random_state, validation_loss
 
 logger = logging.getLogger(__name__)
 OnSave = Callable[[str, int, Path], None]  # is told each checkpoint's stage, step and folder
@@ -45,6 +45,15 @@ class _Trainer(Seq2SeqTrainer):
         sampler = EpochSampler(lengths, total, self.args.seed)
         self.add_callback(_TellEpoch(sampler))
         return sampler
+
+    def evaluate(self, *args: Any, **options: Any) -> dict[str, float]:
+        """The trainer's own loss is a mean of batches' means, which varies with the batch size."""
+        size = self.args.per_device_eval_batch_size
+        loss = validation_loss(self.accelerator, self.model, self.eval_dataset, self.data_collator, size)
+        metrics = {"eval_loss": loss}
+        self.log(metrics)
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
 
 
 class _TellEpoch(TrainerCallback):
@@ -80,35 +89,17 @@ class _OnSave(TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         if state.is_world_process_zero:
-            with torch.random.fork_rng():  # or whatever it draws would change the rest of the run
+            with same_random_state():
                 self._call(state.global_step, Path(args.output_dir) / f"checkpoint-{state.global_step}")
 
 
 def train_stages(
-    recipe: Recipe, on_save: OnSave | None = None, load: Callable[[Stage, str], Any] = load_stage_data
+    recipe: Recipe, stages: Mapping[str, StageData], on_save: OnSave | None = None
 ) -> tuple[Path, list[dict[str, Any]]]:
     """Run what is left of the recipe. Returns the last stage's best weights, and a report on each stage."""
-    processes = join().num_processes
-    settings = recipe.model_dump(include=set(Training.model_fields))
-    settings["start"] = recipe.start and folder_digest(fetch(recipe.start))
-    plans: dict[str, tuple[Any, dict[str, Any]]] = {}
-    for name, stage in recipe.stages.items():  # every stage is checked before the first one takes hours
-        data = load(stage, recipe.form)
-        before = list(plans)
-        plans[name] = (
-            data,
-            settings
-            | stage.model_dump(exclude={"dataset"})
-            | {"data": stage_digest(data), "after": before, "processes": processes},
-        )
-        folder = recipe.checkpoint_folder / name
-        free = (
-            ("processes",) if (folder / "report.json").is_file() else ("stop_step",)
-        )  # it changes no step that has been taken
-        check_plan(folder, plans[name][1], free)
-
-    best, reports = None, []
-    for name, (data, plan) in plans.items():
+    best = None
+    reports = []
+    for name, (data, plan) in stages.items():
         folder = recipe.checkpoint_folder / name
         if not (folder / "report.json").is_file():
             wait()
@@ -118,7 +109,7 @@ def train_stages(
             if is_main():
                 write_json(folder / "report.json", report)
             wait()
-        reports.append(json.loads((folder / "report.json").read_text(encoding="utf-8")))
+        reports.append(read_json(folder / "report.json"))
         best = folder / "best"
     assert best is not None
     return best, reports
@@ -176,7 +167,7 @@ def _with_adapter(model: Any, recipe: Training, start: Path | None) -> Any:
 
     assert recipe.lora
     if start:
-        return PeftModel.from_pretrained(model, start, is_trainable=True)
+        return PeftModel.from_pretrained(model, start, is_trainable=True, torch_device="cpu")
     config = LoraConfig(
         task_type="SEQ_2_SEQ_LM", r=recipe.lora.rank, lora_alpha=recipe.lora.alpha, target_modules=recipe.lora.modules
     )
@@ -184,7 +175,8 @@ def _with_adapter(model: Any, recipe: Training, start: Path | None) -> Any:
 
 
 def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: OnSave | None) -> dict[str, Any]:
-    stage, folder = recipe.stages[name], recipe.checkpoint_folder / name
+    stage = recipe.stages[name]
+    folder = recipe.checkpoint_folder / name
     set_seed(recipe.seed)
     model, tokenizer = load_trainable(recipe, start)
     encoded = encode_splits(data, tokenizer, recipe)
@@ -234,7 +226,6 @@ def _arguments(recipe: Recipe, stage: Stage, folder: Path) -> Seq2SeqTrainingArg
         save_total_limit=2,
         load_best_model_at_end=True,
         metric_for_best_model="loss",
-        prediction_loss_only=True,
         logging_steps=25,
         dataloader_pin_memory=torch.cuda.is_available(),
         report_to="tensorboard" if recipe.tensorboard else "none",

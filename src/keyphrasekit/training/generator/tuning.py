@@ -11,12 +11,13 @@ from tqdm.auto import tqdm
 
 from keyphrasekit.runtime.backends import load_backend
 from keyphrasekit.scoring.inputs import Case
-from keyphrasekit.scoring.scores import score_cases
+from keyphrasekit.scoring.scores import Counts, average, score_cases
 from keyphrasekit.sources.beams.configuration import Evidence, GeneratorConfig
 from keyphrasekit.sources.beams.decoding import decode
 from keyphrasekit.sources.beams.model import KeyphraseGenerator
 from keyphrasekit.sources.beams.phrases import Reading, evidence_ranking, paper_ranking
 from keyphrasekit.text.document import Document, Keyphrase
+from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 
 _DECAYS = (0.6, 0.7, 0.8, 0.9, 1.0)
 _ABSENT_SHARE = 1 / 8  # of the votes, with which an absent phrase reaches the cut
@@ -57,9 +58,16 @@ def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]
 
     Absent hits are too rare in a few hundred documents to tune anything on, so their weight follows from the cut.
     """
-    rankings = {decay: [evidence_ranking(readings, Evidence(decay)) for readings in windows] for decay in _DECAYS}
-    decay = max(_DECAYS, key=lambda decay: score_ranked(rankings[decay], documents, [5], 0)["present_f1@5"])
-    cut = max(_CUTS, key=lambda cut: score_ranked(rankings[decay], documents, ["M"], cut)["present_f1@M"])
+
+    def scored(decay: float) -> list[ScoredPhrases]:
+        rankings = (evidence_ranking(readings, Evidence(decay)) for readings in windows)
+        return [ScoredPhrases.of(*pair, present=True) for pair in zip(rankings, documents, strict=True)]
+
+    def f1_at_5(decay: float) -> float:
+        return average([Counts(int(own.hits[:5].sum()), 5, own.gold) for own in scored(decay)], "f1-of-means")[2]
+
+    decay = max(_DECAYS, key=f1_at_5)
+    cut, _ = tune_threshold(scored(decay), _CUTS)
     return Evidence(decay, absent_weight=min(1.0, round(cut / math.sqrt(_ABSENT_SHARE), 2))), cut
 
 

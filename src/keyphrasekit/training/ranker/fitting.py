@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,24 +11,26 @@ from typing import Any
 import numpy as np
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.generation.matching import label_key
 from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.model import Dossier, Ranker, ranked
 from keyphrasekit.ranking.network import Network, fit_network
 from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.sources.bank import Bank
+from keyphrasekit.store.atomic import atomic_write
 from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.document import Document, Keyphrase
-from keyphrasekit.text.protocol import protocol_key
 from keyphrasekit.training.bank.building import build_bank
 from keyphrasekit.training.bank.joining import join_banks
 from keyphrasekit.training.encoder.modeling import HeadSettings
 from keyphrasekit.training.generator.tuning import score_ranked
-from keyphrasekit.training.ranker.journal import Journal
+from keyphrasekit.training.ranker.journal import BeamJournal
+from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 
 Ranked = Sequence[Sequence[Keyphrase]]
 _CUTS = [round(n / 100, 2) for n in (*range(5, 20), *range(20, 62, 2))]
 _NEARLY = 0.95  # of the best F1
-_FARTHEST = 0.05  # the share of a bank's own kind of documents for which it is silent
+_FARTHEST = 0.05  # the share of documents on a bank's own subjects that get no phrases from it
 
 
 def assemble(
@@ -41,31 +42,29 @@ def assemble(
     earlier: Bank | None = None,
 ) -> None:
     """Write all that a ranker needs before its fit, whole or not at all. Its bank takes in the `earlier` one."""
-    partial = folder.with_name(f"{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
     HeadSettings.read(spans)
-    copy_files(spans, partial / "spans")
     bank = build_bank(documents, embedder)
     if not bank.phrases:
         raise InputError(f"the bank's {len(documents):,} documents have no keyphrase to put in it")
-    (join_banks(earlier, bank) if earlier else bank).save(partial)
-    if not name["revision"]:
-        embedder.save(partial / "embedder")
-    RankerConfig(name, features=[]).write(partial)
-    partial.rename(folder)
+    with atomic_write(folder) as draft:
+        copy_files(spans, draft / "spans")
+        (join_banks(earlier, bank) if earlier else bank).save(draft)
+        if not name["revision"]:
+            embedder.save(draft / "embedder")
+        RankerConfig(name, features=[]).write(draft)
 
 
 def examine_all(
-    ranker: Ranker, journal: Journal, documents: Sequence[Document], label: str, num_beams: int | None = None
+    ranker: Ranker, journal: BeamJournal, documents: Sequence[Document], label: str, num_beams: int | None = None
 ) -> list[Dossier]:
     """Each document's candidates and evidence."""
     return list(itertools.starmap(ranker.examine, journal.read(documents, ranker.settings, num_beams, label)))
 
 
 def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
-    """Which phrases match one of the document's own by their stems."""
-    gold = {protocol_key(variant) for variants in document.keyphrases for variant in variants}
-    return [protocol_key(phrase) in gold for phrase in phrases]
+    """Which phrases match one of the document's own by the stem key."""
+    gold = {label_key(variant) for variants in document.keyphrases for variant in variants}
+    return [label_key(phrase) in gold for phrase in phrases]
 
 
 def learn(
@@ -93,7 +92,7 @@ def tune(ranker: Ranker, network: Network, dossiers: Sequence[Dossier], document
     """Save the network with cuts and a familiarity that suit the documents, and give their phrases."""
     least = least_familiarity([dossier.familiarity for dossier in dossiers])
     lists = [ranked(dossier, network, least) for dossier in dossiers]
-    cuts: dict[str, Any] = {"cut": _cut(lists, documents, "present"), "absent_cut": _cut(lists, documents, "absent")}
+    cuts: dict[str, Any] = {"cut": _cut(lists, documents, True), "absent_cut": _cut(lists, documents, False)}
     ranker.update(replace(ranker.settings, features=network.features, least_familiarity=least, **cuts), network)
     return lists
 
@@ -130,9 +129,8 @@ def _only(lists: Ranked, kind: str) -> Ranked:
     return [[phrase for phrase in own if phrase["present"] == (kind == "present")] for own in lists]
 
 
-def _cut(lists: Ranked, documents: Sequence[Document], kind: str) -> float:
+def _cut(lists: Ranked, documents: Sequence[Document], present: bool) -> float:
     """The lowest cut that is nearly the best, since gold lists leave good phrases out."""
-    own = _only(lists, kind)
-    f1 = {cut: score_ranked(own, documents, ["M"], cut)[f"{kind}_f1@M"] for cut in _CUTS}
-    best = max(f1.values())
-    return min(cut for cut in _CUTS if f1[cut] >= _NEARLY * best) if best else RankerConfig.cut
+    scored = [ScoredPhrases.of(*pair, present) for pair in zip(lists, documents, strict=True)]
+    cut, f1 = tune_threshold(scored, _CUTS, nearly=_NEARLY)
+    return cut if f1 else RankerConfig.cut

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -15,22 +14,26 @@ from keyphrasekit.sources.beams.configuration import Search
 from keyphrasekit.sources.beams.decoding import Prepared, prepare, read_windows
 from keyphrasekit.sources.beams.model import KeyphraseGenerator
 from keyphrasekit.sources.beams.phrases import Beam, Reading
+from keyphrasekit.store.journal import Journal
 from keyphrasekit.text.document import Document
 
 _AHEAD = 16
 
 
-class Journal:
+class BeamJournal:
     """One generator's beams. The caller sees to it that the file is never used with another."""
 
     def __init__(self, path: Path, generator: KeyphraseGenerator, phrases: Sequence[str]) -> None:
-        self._path, self._generator, self._phrases = path, generator, phrases
+        self._journal = Journal(path)
+        self._generator = generator
+        self._phrases = phrases
 
     def read(
         self, documents: Sequence[Document], settings: RankerConfig, num_beams: int | None, label: str
     ) -> Iterator[tuple[Prepared, list[list[Reading]]]]:
         """What `decode` gives, from the file where it can."""
-        generator, known = self._generator, self._known()
+        generator = self._generator
+        known = {name: [[Beam(*beam) for beam in window] for window in windows] for name, windows in self._journal}
         search = settings.search(generator.settings.search, num_beams)
         names = [_entry_name(document, search) for document in documents]
         missing = {name: document for name, document in zip(names, documents, strict=True) if name not in known}
@@ -38,24 +41,13 @@ class Journal:
         if sources:
             windows = (source for own in sources.values() for source in own)
             beams = load_backend(generator, "auto", self._phrases).decode(windows, search, _AHEAD, shortlist=True)
-        for name, document in zip(names, tqdm(documents, label, unit="doc", disable=None), strict=True):
-            if name not in known:
-                known[name] = [next(beams) for _ in sources[name]]
-                with self._path.open("a", encoding="utf-8") as file:
-                    file.write("\n" + json.dumps([name, known[name]]))  # so a line that was cut short stays apart
-            prepared = prepare(generator, document)
-            yield prepared, read_windows(generator, prepared, known[name])
-
-    def _known(self) -> dict[str, list[list[Beam]]]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        known = {}
-        for line in self._path.read_text(encoding="utf-8").splitlines() if self._path.is_file() else ():
-            try:
-                name, windows = json.loads(line)
-            except ValueError:
-                continue
-            known[name] = [[Beam(*beam) for beam in window] for window in windows]
-        return known
+        with self._journal.appending() as append:
+            for name, document in zip(names, tqdm(documents, label, unit="doc", disable=None), strict=True):
+                if name not in known:
+                    known[name] = [next(beams) for _ in sources[name]]
+                    append([name, known[name]])
+                prepared = prepare(generator, document)
+                yield prepared, read_windows(generator, prepared, known[name])
 
 
 def _entry_name(document: Document, search: Search) -> str:
