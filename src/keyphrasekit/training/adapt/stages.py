@@ -148,7 +148,7 @@ def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) 
     with safe_open(ranker.spans.folder / WEIGHTS_FILE, "pt") as file:
         frozen = not any("word_embeddings" in name for name in list(file.keys()))
     return EncoderRecipe(
-        **vars(settings),
+        **{key: value for key, value in vars(settings).items() if key in EncoderRecipe.model_fields},
         start=str(ranker.spans.folder),
         freeze_embeddings=frozen,
         dropout=0,
