@@ -189,12 +189,14 @@ def test_mistakes_are_one_line(refused, tiny_ranked, tiny_model, adapted, tmp_pa
     assert sorted(tmp_path.iterdir()) == [few]
 
 
-def test_a_model_that_scores_lower_is_not_saved(adapted, run, tmp_path):
-    """Training on the old way of labelling spoils a model for held-out documents that have the new way."""
-    rows = [row | {"keywords": "; ".join(re.findall(r"about (\w+)", row["text"]))} for row in animals(80, seed=7)]
-    documents = write_jsonl(tmp_path / "docs.jsonl", rows)
-    held_out = write_jsonl(tmp_path / "held-out.jsonl", animals(25, seed=8))
-    first = shutil.copytree(adapted[0], tmp_path / "first")
+def test_a_model_that_scores_lower_is_not_saved(tiny_ranked, run, tmp_path):
+    """The held-out labels are the first model's own phrases, so learning another way of labelling can only hurt."""
+    documents = write_jsonl(tmp_path / "docs.jsonl", animals(60, seed=7))
+    rows = two_domains(25, seed=8)
+    found = pipeline("keyphrase-generation", model=tiny_ranked)(rows, top_k=5)
+    rows = [row | {"keyphrases": phrases(own)} for row, own in zip(rows, found, strict=True)]
+    held_out = write_jsonl(tmp_path / "held-out.jsonl", rows)
+    first = shutil.copytree(tiny_ranked, tmp_path / "first")
     (first / "report.html").write_text("A private title")
     status, out, _ = run("adapt", documents, "--held-out", held_out, "--model", first, "-o", tmp_path / "model")
     assert (status, out.splitlines()[-1].endswith("the first model, unchanged.")) == (0, True), out

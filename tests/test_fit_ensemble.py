@@ -155,7 +155,7 @@ def test_the_report_says_what_was_found_and_what_was_too_little(run, command, do
     ],
 )
 def test_a_mistake_is_named_and_leaves_nothing(run, command, mine, tmp_path, flags, message):
-    write_jsonl(tmp_path / "part.jsonl", ROWS[:50])
+    write_jsonl(tmp_path / "part.jsonl", [{"id": row["id"], "keyphrases": row["keyphrases"]} for row in ROWS[:50]])
     status, _, err = run(*command(*flags, labelled=write_jsonl(tmp_path / "some.jsonl", ROWS[30:60])))
     assert (status, message in err.splitlines()[-1]) == (2, True), err
     assert not (tmp_path / "out").exists()

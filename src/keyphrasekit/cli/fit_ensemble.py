@@ -51,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
 
 def announce(output: str, results: dict[str, Any]) -> None:
     """Say where the ensemble is, and its headline scores."""
-    f1, best = results["f1@5"], results["best_learner"]
+    f1 = results["f1@5"]
+    best = results["best_learner"]
     print(
         f"Saved {output}. On {results['documents']['held_out']:,} held-out documents, F1@5 is "
         f"{100 * f1['adaptive']:.1f} with adaptive weights, {100 * f1['weighted']:.1f} with fixed ones, and "

@@ -33,13 +33,11 @@ def run(args: argparse.Namespace) -> None:
     shipped = {path.stem: path for path in bundled("training/recipes").glob("*.yaml")}
     path = args.recipe if Path(args.recipe).is_file() else shipped.get(args.recipe, args.recipe)
     keys = read_recipe(path, args.overrides)
-    kind = (
-        _ensemble
-        if keys.keys() & {"encoders", "ensemble"}
-        else _ranker
-        if keys.keys() & {"bank", "ranker"}
-        else _generator
-    )
+    kind = _generator
+    if keys.keys() & {"encoders", "ensemble"}:
+        kind = _ensemble
+    elif keys.keys() & {"bank", "ranker"}:
+        kind = _ranker
     with only_device(args.device):
         kind(keys, path, args.overwrite)
 
