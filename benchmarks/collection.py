@@ -51,7 +51,8 @@ def length(corpus: Path) -> None:
 
     words = [word for d in itertools.islice(read_documents([corpus]), 600) for word in d.text.split()]
     for task in ("keyphrase-generation", "keyphrase-extraction"):
-        find, seconds = pipeline(task), []
+        find = pipeline(task)
+        seconds = []
         for start, size in ((0, 5_000), (5_000, 2_000), (7_000, 20_000)):  # the first warms the caches
             began = time.perf_counter()
             find(" ".join(words[start : start + size]))
@@ -81,10 +82,14 @@ def limits(corpus: Path) -> None:
 
 def kills(corpus: Path) -> None:
     """Twenty times SIGKILL, each at a random moment after the run has taken up its work."""
-    source, draw, part = export(corpus, 600), random.Random(1), Path(".killed.csv.progress/1-of-1")
+    source = export(corpus, 600)
+    draw = random.Random(1)
+    part = Path(".killed.csv.progress/1-of-1")
     began = time.perf_counter()
     subprocess.run([*TAG, source, "-o", "whole.csv"], check=True)
-    seconds, command, landed = time.perf_counter() - began, [*TAG, source, "-o", "killed.csv", "--resume"], 0
+    seconds = time.perf_counter() - began
+    command = [*TAG, source, "-o", "killed.csv", "--resume"]
+    landed = 0
     for _ in range(20):
         before = part.stat().st_mtime_ns if part.exists() else None
         with subprocess.Popen(command) as process:

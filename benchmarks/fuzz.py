@@ -15,10 +15,12 @@ import traceback
 import warnings
 from pathlib import Path
 
-from keyphrasekit.corpora.copies import Columns, Tagged
+from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import read_rows
+from keyphrasekit.corpora.writers.cells import TableColumns
 from keyphrasekit.jobs.overview.acronyms import definitions
-from keyphrasekit.jobs.tagging.outputs import Layout
+from keyphrasekit.jobs.tagging.formats import BINARY, OutputFormat
+from keyphrasekit.jobs.tagging.outputs import BinaryOutput, TextOutput
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import exports
@@ -29,26 +31,29 @@ PARTS = [*(bytes([c]) for c in b'"{}[],;:@#\\\n\r\t =$%()\0\x81\xff'), b"TY  - "
 
 def damaged(data: bytes, draw: random.Random) -> bytes:
     for _ in range(draw.randint(1, 6)):
-        start, other = draw.randint(0, len(data)), draw.randint(0, len(data))
+        start = draw.randint(0, len(data))
+        other = draw.randint(0, len(data))
         new = draw.choice([b"", draw.choice(PARTS), data[other : other + draw.randint(1, 60)]])
         data = data[:start] + new + data[start + draw.choice([0, 1, len(new), draw.randint(0, 60)]) :]
     return data
 
 
-def use(path: Path, layout: Layout) -> None:
-    skipped, columns = [], Columns()
+def use(path: Path, form: OutputFormat) -> None:
+    skipped = []
+    columns = TableColumns()
     found = [{"keyphrase": "spam", "score": 0.5, "present": False, "spans": []}]
     rows = [
-        Tagged(row, None if row.document.keyphrases else found, True)
+        TaggedRow(row, None if row.document.keyphrases else found, True)
         for row in read_rows([path], None, True, on_error=skipped.append)
     ]
     assert all("\n" not in broken.problem and path.name in broken.problem for broken in skipped), skipped
-    columns.add(record for row in rows for record in layout.records(row))
-    output = layout.open(path.with_name(f"output.{layout.format}"), columns, {})
+    columns.add(record for row in rows for record in form.records(row))
+    arguments = (path.with_name(f"output.{form.name}"), form, columns, None)
+    output = BinaryOutput(*arguments, dict) if form.name in BINARY else TextOutput(*arguments)
     for row in rows:
         definitions(row.row.document.text)
         output.write(row)
-    output.close()
+    output.close(is_whole=True)
 
 
 def main() -> None:
@@ -63,19 +68,21 @@ def main() -> None:
     args = parser.parse_args()
 
     warnings.simplefilter("ignore")
-    folder, draw, faults, runs = Path("runs/fuzz"), random.Random(args.seed), set(), 0
+    folder = Path("runs/fuzz")
+    draw = random.Random(args.seed)
+    faults = set()
+    runs = 0
     folder.mkdir(parents=True, exist_ok=True)
-    layouts = [Layout(name) for name in ("jsonl", "csv", "ris", "bibtex", "html") * 4 + ("xlsx", "parquet")]
+    forms = [OutputFormat(name) for name in ("jsonl", "csv", "ris", "bibtex", "html") * 4 + ("xlsx", "parquet")]
     end = time.monotonic() + 60 * args.minutes
     while time.monotonic() < end:
-        name, runs = draw.choice(args.names or list(samples)), runs + 1
+        name = draw.choice(args.names or list(samples))
+        runs = runs + 1
         sample = samples[name]
-        path, began = (
-            exports.save(folder / name, damaged(sample if isinstance(sample, bytes) else sample.encode(), draw)),
-            time.process_time(),
-        )
+        path = exports.save(folder / name, damaged(sample if isinstance(sample, bytes) else sample.encode(), draw))
+        began = time.process_time()
         try:
-            use(path, draw.choice(layouts))
+            use(path, draw.choice(forms))
             assert time.process_time() - began < 3, "slow"
         except Exception as error:
             frame = [f for f in traceback.extract_tb(error.__traceback__) if "site-packages" not in f.filename][-1]

@@ -56,7 +56,7 @@ def parquet(records):
     return data.getvalue()
 
 
-def pdf(pages, title=None, password=None):
+def pdf(pages, title=None, password=None, algorithm=None):
     from pypdf import PdfWriter
     from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
@@ -74,8 +74,8 @@ def pdf(pages, title=None, password=None):
         content.set_data(f"BT /F 10 Tf 14 TL 40 760 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET".encode())
         page.replace_contents(content)
     writer.add_metadata({"/Title": title or "draft3.doc"})
-    if password:
-        writer.encrypt(password)
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm=algorithm)
     writer.write(data)
     return data.getvalue()
 

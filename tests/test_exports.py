@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import exports
 from exports import DOCUMENTS, pdf, save
-from keyphrasekit.corpora import lines
+from keyphrasekit.corpora import decoding, lines
 from keyphrasekit.corpora.documents import read_documents, read_rows
 from keyphrasekit.corpora.readers.json_files import json_values
 from keyphrasekit.corpora.records import year_of
@@ -77,6 +78,12 @@ def test_a_folder_of_pdfs(tmp_path):
     assert "a classifier that" in first.text
 
 
+@pytest.mark.parametrize("algorithm", ["AES-128", "AES-256"])
+def test_an_encrypted_pdf_without_a_password_is_read(tmp_path, algorithm):
+    [document] = read_documents([save(tmp_path / "a.pdf", pdf([["Open to all."]], password="", algorithm=algorithm))])
+    assert document.text.strip() == "Open to all."
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -116,24 +123,33 @@ values = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.li
 @given(st.lists(st.dictionaries(st.text(max_size=3), values, max_size=3), max_size=5), st.integers(1, 9), st.booleans())
 def test_an_array_is_the_same_in_pieces_of_any_size(items, size, indent):
     text = json.dumps(items, indent=indent or None)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("keyphrasekit.corpora.readers.json_files.PIECE", size)
-        pieces = (text[n : n + size] for n in range(0, len(text), size))
-        assert [value for _, value in json_values(pieces, "a", 10**6)] == items
+    pieces = (text[n : n + size] for n in range(0, len(text), size))
+    assert [value for _, value in json_values(pieces, "a", 10**6)] == items
 
 
 @given(st.sampled_from([name for name in FILES if isinstance(FILES[name], str)]), st.data())
-def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, data):
+def test_a_damaged_file_loses_no_record_in_silence(tmp_path_factory, name, data):
     text = FILES[name]
-    start = data.draw(st.integers(0, len(text)))
-    damaged = (
-        text[:start]
-        + data.draw(st.text('"{}[],;@\\\n\t- TY', max_size=3))
-        + text[start + data.draw(st.integers(0, 9)) :]
-    )
+    header = re.match(r"(?:```csv\n)?.*\n" if name.endswith((".csv", ".txt")) else "", text)  # it says what the rest is
+    start = data.draw(st.integers(header.end(), len(text)))
+    end = start + data.draw(st.integers(0, 9))
+    damaged = text[:start] + data.draw(st.text('"{}[],;@\\\n\t- TY', max_size=3)) + text[end:]
     skipped = []
-    assert read(save(tmp_path_factory.getbasetemp() / name, damaged), on_error=skipped.append) or skipped
+    documents = read(save(tmp_path_factory.getbasetemp() / name, damaged), on_error=skipped.append)
     assert all(name in broken.problem and "\n" not in broken.problem for broken in skipped)
+    assert skipped or len(documents) >= len(DOCUMENTS)
+    if start > text.index("1e5"):
+        assert documents[0][:3] == DOCUMENTS[0][:3]
+        assert len(documents) + len(skipped) >= len(DOCUMENTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "lost"),
+    [("a.nbib", "PMID- 1e5"), ("savedrecs.txt", "ER\n\nPT J"), ("a.ris", "ER  - \n\nTY"), ("a.bib", "@misc")],
+)
+def test_a_record_whose_start_is_lost_is_refused(tmp_path, name, lost):
+    with pytest.raises(InputError, match=f"{name}, line"):
+        read(save(tmp_path / name, FILES[name].replace(lost, "")))
 
 
 def swollen_workbook():
@@ -162,8 +178,8 @@ def test_each_limit_is_met_before_the_model_and_can_be_raised(refused, tmp_path,
 
 
 def test_a_line_is_whole_across_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "PIECE", 4)
-    text = "abcdefgh\nabc\nabcd\n\nxy"
+    monkeypatch.setattr(decoding, "PIECE", 4)
+    text = "abcdefgh\nabcé\nabcd\n\nxy"
     assert list(lines.read_lines(save(tmp_path / "a.txt", text))) == text.splitlines(keepends=True)
 
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import CORPUS, SAMPLES, write_jsonl
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.overview.counting import count_terms
-from keyphrasekit.jobs.overview.items import Item
+from keyphrasekit.jobs.overview.papers import Paper
 
 ROWS = [
     {
@@ -74,7 +74,7 @@ def test_an_acronym_with_two_meanings_follows_its_own_document():
         ["DNA"],
         ["deep network analysis"],
     ]
-    terms = count_terms([Item("", "", None, phrases, {}) for phrases in lists])
+    terms = count_terms([Paper("", "", None, phrases, {}) for phrases in lists])
     assert sorted(term.documents for term in terms) == [[0], [1], [2], [3], [4]]
 
 
@@ -110,6 +110,6 @@ def test_the_page_works_in_chromium_with_no_network(written, browser):
     page.goto(written[0].as_uri())
     assert (page.locator("img").count(), page.locator("figure").count()) == (0, 3)
     assert not page.get_by_text("<img src=x").first.is_visible()
-    page.locator(".map a", has_text="support vector machine").locator("circle").click()
+    page.locator(".map a", has_text="support vector machine").locator("path").click()
     page.get_by_text("<img src=x").first.wait_for()
     assert asked == [written[0].as_uri()]

@@ -13,10 +13,11 @@ from openpyxl import Workbook, load_workbook
 import exports
 from exports import save
 from helpers import CORPUS, phrases, write_jsonl
-from keyphrasekit.corpora.copies import Tagged
+from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.records import our_phrases
-from keyphrasekit.corpora.writers.references import bibtex_entry, ris_entry
+from keyphrasekit.corpora.writers.bibtex import bibtex_entry
+from keyphrasekit.corpora.writers.ris import ris_entry
 from keyphrasekit.text.document import Document
 
 ROWS = [
@@ -110,7 +111,7 @@ def test_any_text_survives_a_bibliography(tmp_path_factory, text, name):
     row = Row(
         Document(text, text, "k"), {"id": "k", "title": text, "text": text, "Note": text, "url": text}, "", {}, ";"
     )
-    entry = (ris_entry if name == "a.ris" else bibtex_entry)(Tagged(row, [], False))
+    entry = (ris_entry if name == "a.ris" else bibtex_entry)(TaggedRow(row, [], False))
     [back] = read_rows([save(tmp_path_factory.getbasetemp() / name, entry)])
     assert back.document.text == " ".join(text.split())
 

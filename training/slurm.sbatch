@@ -5,6 +5,7 @@
 set -euo pipefail
 
 first="$(scontrol show hostnames "$SLURM_JOB_NODELIST" | head -n 1)"
-srun torchrun --nnodes="$SLURM_NNODES" --nproc-per-node="$SLURM_GPUS_ON_NODE" \
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+    torchrun --nnodes="$SLURM_NNODES" --nproc-per-node="$SLURM_GPUS_ON_NODE" \
     --rdzv-backend=c10d --rdzv-endpoint="$first:29500" --rdzv-id="$SLURM_JOB_ID" \
     training/train_accelerate.py "$@"

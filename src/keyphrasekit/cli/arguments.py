@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.limits import Limits
+from keyphrasekit.corpora.limits import ReadingOptions
 from keyphrasekit.corpora.lines import read_lines
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
@@ -43,15 +44,13 @@ def add_reading(parser: argparse.ArgumentParser, labelled: bool, dated: bool = F
 
 
 def add_limits(group: Any) -> None:
-    """The limits on files, which `main` applies."""
-    depth, unpacked = Limits()
-    group.add_argument("--max-depth", type=positive, metavar="N", help=f"the deepest nesting of a record ({depth})")
-    group.add_argument(
-        "--max-unpacked",
-        type=positive,
-        metavar="MB",
-        help=f"what a packed file may swell to ({unpacked}, or 100 times its size)",
-    )
+    """The `ReadingOptions`, which `main` applies."""
+    add = group.add_argument
+    depth, unpacked, *_ = ReadingOptions()
+    add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as cp1252 (detected)")
+    add("--sheet", action="append", metavar="NAME", help="read this sheet; may be repeated (all with documents)")
+    add("--max-depth", type=positive, metavar="N", help=f"the deepest nesting of a record ({depth})")
+    add("--max-unpacked", type=positive, metavar="MB", help=f"what a packed file may swell to ({unpacked} or 100-fold)")
 
 
 def check_output(path: Path, inputs: Iterable[str], overwrite: bool = True) -> None:
@@ -60,6 +59,8 @@ def check_output(path: Path, inputs: Iterable[str], overwrite: bool = True) -> N
         raise InputError(f"{path} is a folder" if path.is_dir() else f"{path}: its folder does not exist")
     if path.is_file() and any(Path(file).exists() and path.samefile(file) for file in inputs):
         raise InputError(f"{path} is also an input, and would be lost; choose another output")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written: permission denied")
     if path.is_file() and not overwrite:
         raise InputError(f"{path} exists; pass --overwrite to replace it")
 

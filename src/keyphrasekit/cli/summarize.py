@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import argparse
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 from keyphrasekit.cli import arguments
-from keyphrasekit.corpora.lines import can_reread, source_name, spooled
+from keyphrasekit.corpora.documents import list_files
+from keyphrasekit.corpora.lines import source_name, spooled
+from keyphrasekit.corpora.readers.pdf import keeping_pdf_texts
+from keyphrasekit.corpora.writers.cells import encoded
 from keyphrasekit.errors import InputError
+from keyphrasekit.jobs.interrupts import Interrupts
+from keyphrasekit.store.atomic import atomic_write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,12 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, type=Path, metavar="HTML", help="the page")
     add("--counts", type=Path, metavar="CSV", help="also write every phrase's counts")
     add("--network", type=Path, metavar="JSON", help="also write the top phrases' network, for VOSviewer")
-    add(
-        "--documents",
-        action="append",
-        metavar="FILE",
-        help="what was tagged, for the titles and years of plain JSON Lines",
-    )
+    add("--documents", action="append", default=[], metavar="FILE", help="what each TAGGED was made from, in order")
     add("--source", choices=["all", "authors", "keyphrasekit"], default="all", help="whose phrases to count (all)")
     add("--top", type=arguments.positive, default=200, metavar="N", help="phrases on the page and in the network (200)")
     add("--overwrite", action="store_true", help="replace the outputs if they exist")
@@ -32,27 +33,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Count, and write what was asked for."""
-    from keyphrasekit.corpora.documents import list_files
     from keyphrasekit.corpora.writers.tables import write_table
     from keyphrasekit.jobs.overview.counting import count_terms
-    from keyphrasekit.jobs.overview.items import read_items
-    from keyphrasekit.jobs.overview.network import connect, for_vosviewer
+    from keyphrasekit.jobs.overview.network import for_vosviewer, term_network
+    from keyphrasekit.jobs.overview.papers import read_papers
     from keyphrasekit.jobs.overview.report import count_rows, overview_page
 
-    files, documents = list_files(args.tagged), list_files(args.documents or ())
+    files = list_files(args.tagged)
+    documents = list_files(args.documents)
     outputs = [path for path in (args.output, args.counts, args.network) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("-o, --counts and --network must name different files")
-    if args.counts and args.counts.suffix not in (".csv", ".tsv", ".xlsx"):
+    if args.counts and args.counts.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
         raise InputError(f"--counts writes .csv, .tsv or .xlsx, not {args.counts}")
     for path in outputs:
         arguments.check_output(path, [*files, *documents], args.overwrite)
-    with spooled([file for file in files if not can_reread(file)]):
-        items = read_items(files, documents, args.source, arguments.fields(args), args.max_chars)
-    terms, name = count_terms(items), Path(source_name(args.tagged[0])).name
-    args.output.write_text(overview_page(name, items, terms, args.top), encoding="utf-8", errors="replace")
-    if args.counts:
-        write_table(args.counts, count_rows(items, terms))
-    if args.network:
-        args.network.write_text(json.dumps(for_vosviewer(connect(terms[: args.top]), items)), encoding="utf-8")
-    print(f"Counted {len(terms):,} phrases in {len(items):,} documents. Wrote {', '.join(map(str, outputs))}.")
+    with Interrupts(), spooled([*files, *documents]), keeping_pdf_texts():
+        papers = read_papers(files, args.documents, args.source, arguments.fields(args), args.max_chars)
+    terms = count_terms(papers)
+    name = Path(source_name(args.tagged[0])).absolute().name
+    with Interrupts(), ExitStack() as stack:  # no output is replaced until all are written
+        drafts = {path: stack.enter_context(atomic_write(path)) for path in outputs}
+        drafts[args.output].write_bytes(encoded(overview_page(name, papers, terms, args.top)))
+        if args.counts:
+            write_table(drafts[args.counts], count_rows(papers, terms))
+        if args.network:
+            network = for_vosviewer(term_network(terms[: args.top]), papers)
+            drafts[args.network].write_text(json.dumps(network), encoding="utf-8")
+    print(f"Counted {len(terms):,} phrases in {len(papers):,} documents. Wrote {', '.join(map(str, outputs))}.")

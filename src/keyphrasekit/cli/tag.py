@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import argparse
-import hashlib
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from keyphrasekit.cli import arguments, processes
+from keyphrasekit.corpora.columns import column, our_column
+from keyphrasekit.corpora.decoding import without_surrogates
+from keyphrasekit.corpora.documents import OnError, Row, list_files, read_rows
 from keyphrasekit.corpora.lines import STDIN, can_reread, spooled
+from keyphrasekit.corpora.readers.parquet import parquet_types
+from keyphrasekit.corpora.readers.pdf import keeping_pdf_texts
 from keyphrasekit.errors import InputError
+from keyphrasekit.jobs.interrupts import Interrupts
+from keyphrasekit.jobs.tagging.progress import Progress, file_digest
 from keyphrasekit.text.document import Document, check_length
-
-if TYPE_CHECKING:
-    from keyphrasekit.corpora.documents import OnError, Row
 
 _FORMATS = ("jsonl", "text", "csv", "tsv", "xlsx", "parquet", "ris", "bibtex", "html")
 
@@ -44,76 +47,86 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Turn the flags into a job, and run it."""
-    from keyphrasekit.corpora.documents import Row, read_rows
-    from keyphrasekit.jobs.tagging.job import Job, error_report
-    from keyphrasekit.jobs.tagging.outputs import Layout, parquet_types
-    from keyphrasekit.jobs.tagging.progress import Progress
+    from keyphrasekit.jobs.tagging.formats import OutputFormat, format_name
+    from keyphrasekit.jobs.tagging.job import TaggingJob, error_report
 
     output = None if args.output in (None, STDIN) else Path(args.output)
-    layout = Layout.choose(args.format, output, args.long, args.keep_columns)
-    shard, fields, ours = processes.shard(args), arguments.fields(args), []
-    if output and output.name:
-        ours = [error_report(output), *[output] * Progress(output, shard).owns_output()]
-    files = _files(args, ours)
-    others = list(filter(None, [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]))
+    name = format_name(args.format, output, args.long or args.keep_columns)
+    form = OutputFormat(name, args.long, args.keep_columns, args.top_k is not None or args.min_score is not None)
+    shard = processes.shard(args)
+    is_shared = shard.total > 1 or args.workers
+    own_files = [error_report(output)] if output and output.name else []
+    if output and output.is_file() and Progress(output, shard).owns_output():
+        own_files.append(output)
+    files = _files(args, own_files)
+    other_files = list(filter(None, [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]))
     if output:
-        arguments.check_output(output, [*files, *others])
-    elif args.resume or shard.count > 1 or args.workers:
+        arguments.check_output(output, [*files, *other_files])
+        if args.skip_errors:
+            arguments.check_output(error_report(output), [*files, *other_files])
+    elif args.resume or is_shared:
         raise InputError(f"{'--resume' if args.resume else 'a run in shards'} needs a file: give -o OUT")
-    if (shard.count > 1 or args.workers) and not all(map(can_reread, files)):
+    if is_shared and not all(map(can_reread, files)):
         raise InputError("a run in shards needs files, since a pipe can be read only once")
     if args.workers:
         processes.run_workers(args)
         return
-
-    def rows(on_error: OnError | None) -> Iterator[Row]:
-        if args.text is None:
-            return read_rows(files, fields, args.fill_missing or layout.needs_labels, args.max_chars, on_error)
-        document = Document(args.text, args.title or "", id=0)
-        check_length(document, "--text", args.max_chars)
-        return iter([Row(document, {"id": 0, "title": document.title, "text": document.text}, "--text", {}, ";")])
-
-    with ExitStack() as stack:
-        if layout.is_table or args.fill_missing:  # the columns must be known before the first row
-            stack.enter_context(spooled([file for file in files if not can_reread(file)]))
-        if args.resume and not all(map(can_reread, files)):
+    # A table's columns, and the separator of the keywords, must be known before the first row.
+    with Interrupts(), spooled(files if form.is_table or args.fill_missing else ()), keeping_pdf_texts():
+        rereadable = all(map(can_reread, files))
+        if args.resume and not rereadable:
             raise InputError("--resume needs files, since a pipe cannot be compared with the one before")
-        flags = {name: getattr(args, name) for name in ("fill_missing", "skip_errors", "resume", "overwrite")}
-        types = lambda: parquet_types(files, fields, args.fill_missing)  # noqa: E731
-        job = Job(
-            rows,
-            all(map(can_reread, files)),
-            layout,
-            output,
-            _identity(args, layout, others),
-            types,
+        job = TaggingJob(
+            read=partial(_rows, args, files, args.fill_missing or form.needs_labels),
+            rereadable=rereadable,
+            format=form,
+            output=output,
+            settings=_settings(args, name, other_files),
+            types=partial(_kept_types, args, files),
             shard=shard,
-            **flags,
+            **{flag: getattr(args, flag) for flag in ("fill_missing", "skip_errors", "resume", "overwrite")},
         )
         job.run(lambda: arguments.load_pipeline(args))
 
 
-def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:
-    from keyphrasekit.corpora.documents import list_files
+def _rows(args: argparse.Namespace, files: list[str], labelled: bool, on_error: OnError | None) -> Iterator[Row]:
+    if args.text is None:
+        return read_rows(files, arguments.fields(args), labelled, args.max_chars, on_error)
+    record = without_surrogates({"id": 0, "title": args.title or "", "text": args.text})
+    document = Document(**record)
+    check_length(document, "--text", args.max_chars)
+    return iter([Row(document, record, "--text", {}, ";")])
 
+
+def _kept_types(args: argparse.Namespace, files: list[str]) -> dict[str, Any]:
+    """The types of the columns that came from Parquet, apart from one that gets filled in."""
+    types = parquet_types(files)
+    if types and args.fill_missing:
+        named = {role: key for role, key in arguments.fields(args).items() if key in types}
+        types.pop(column(types, "keyphrases", named, files[0]) or "", None)
+        types.pop(our_column(types) or "", None)
+    return types
+
+
+def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:
     if args.text is not None and args.inputs:
         raise InputError("give either --text or input files, not both")
     if args.text is not None:
         return []
     if args.title is not None:
         raise InputError("--title goes with --text")
-    if not args.inputs and sys.stdin.isatty():
+    if not args.inputs and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("nothing to tag: give files, --text, or text on standard input")
     return list_files(args.inputs or [STDIN], without=outputs)
 
 
-def _identity(args: argparse.Namespace, layout: Any, files: list[str]) -> dict[str, Any]:
+def _settings(args: argparse.Namespace, format_name: str, files: list[str]) -> dict[str, Any]:
     """Every flag that changes the result. The model counts by its weights, and a file by what it holds."""
-    options = arguments.pipeline_options(args) | {"method": args.method or "generate"} | vars(layout)
-    options |= {name: getattr(args, name) for name in ("fill_missing", "skip_errors", "max_chars")}
+    options = arguments.pipeline_options(args) | {"method": args.method or "generate", "format": format_name}
+    for name in ("long", "keep_columns", "fill_missing", "skip_errors", "max_chars"):
+        options[name] = getattr(args, name)
     options |= {f"{role}_field": key for role, key in arguments.fields(args).items()}
-    contents = [hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in files if Path(file).is_file()]
-    named = {
-        arguments.flag(name): value for name, value in options.items() if name not in ("model", "device", "batch_size")
-    }
-    return named | {"vocabulary or learner file": contents}
+    for name in ("model", "device", "batch_size"):
+        options.pop(name, None)
+    digests = [file_digest(Path(file)) for file in files if Path(file).is_file()]
+    return {arguments.flag(name): value for name, value in options.items()} | {"vocabulary or learner file": digests}

@@ -11,7 +11,8 @@ from keyphrasekit.errors import InputError
 
 OURS = "predicted_keyphrases"  # the column that `tag` adds
 SOURCE = "keyphrase_source"  # who chose the keywords of a row that `--fill-missing` wrote
-BY_US, BY_AUTHORS = "keyphrasekit", "authors"
+BY_US = "keyphrasekit"
+BY_AUTHORS = "authors"
 _OURS = re.compile(rf"{OURS}(?:_2)*")
 
 # Two of a role's usual names in one record are an error. Its other names are tried in turn, and only without those.
@@ -28,10 +29,10 @@ _OTHER = {
     "year": ("year", "publication year", "date", "publication date", "published"),
 }
 # In an export, a role takes the first of its names that is filled in. The export is known by a few of its keys.
-Layout = dict[str, list[str]]
+_Roles = dict[str, list[str]]
 
 
-def _roles(**names: str) -> Layout:
+def _roles(**names: str) -> _Roles:
     return {role: own.split("|") for role, own in names.items()}
 
 
@@ -77,13 +78,9 @@ def is_export(record: Mapping[str, Any]) -> bool:
 def keyword_column(record: Mapping[str, Any]) -> str:
     """What to call the keywords of a record that has no key for them."""
     layout = _layout({_plain(key) for key in record}).get("keyphrases", ["keywords"])
-    return (
-        layout[0].upper()
-        if len(layout[0]) == 2
-        else "author_keywords"
-        if record.get("source") == "Scopus"
-        else "keywords"
-    )
+    if len(layout[0]) == 2:  # a tag
+        return layout[0].upper()
+    return "author_keywords" if record.get("source") == "Scopus" else "keywords"
 
 
 def our_column(record: Mapping[str, Any]) -> str | None:
@@ -104,7 +101,7 @@ def _plain(key: str) -> str:
     return " ".join(key.lower().replace("_", " ").split())
 
 
-def _layout(names: set[str]) -> Layout:
+def _layout(names: set[str]) -> _Roles:
     return next((roles for marks, roles in _EXPORTS if marks <= names), {})
 
 

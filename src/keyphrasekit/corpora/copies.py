@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column, our_column
 from keyphrasekit.corpora.documents import Row
-from keyphrasekit.corpora.readers.workbooks import Cell
 from keyphrasekit.corpora.records import year_of
-from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.corpora.writers.cells import PhraseList
 from keyphrasekit.text.document import Keyphrase
 
 
-class Found(list[Keyphrase]):
-    """Our phrases as one value, which each format writes in its own way."""
-
-
-class Tagged(NamedTuple):
-    """`found` is None where the authors' keywords stand. `filling` says that they were looked for."""
+class TaggedRow(NamedTuple):
+    """A row with our phrases. `found` is None where `--fill-missing` (`filling`) keeps the authors' keywords."""
 
     row: Row
     found: list[Keyphrase] | None
@@ -36,6 +28,8 @@ class Tagged(NamedTuple):
         """Ours, or else the authors' with their mentions and a score of 1."""
         if self.found is not None:
             return self.found
+        from keyphrasekit.text.analysis import Analysis
+
         document = self.row.document
         found = zip(document.labels, map(Analysis(document).product.find, document.labels), strict=True)
         return [Keyphrase(keyphrase=label, score=1.0, present=bool(spans), spans=spans) for label, spans in found]
@@ -46,29 +40,31 @@ class Tagged(NamedTuple):
         return year_of(self.row.record, self.row.fields, self.row.place)
 
 
-def short_records(tagged: Tagged) -> list[dict[str, Any]]:
+def short_record(tagged: TaggedRow) -> dict[str, Any]:
     """The id and the phrases."""
     record = {"id": tagged.row.document.id, "keyphrases": tagged.keyphrases}
-    return [record | {SOURCE: tagged.source} if tagged.filling else record]
+    return record | {SOURCE: tagged.source} if tagged.filling else record
 
 
-def long_records(tagged: Tagged) -> list[dict[str, Any]]:
-    """A record for each phrase. A document without phrases still has one."""
+def long_records(tagged: TaggedRow, below_cut: bool) -> list[dict[str, Any]]:
+    """A record for each phrase, with the column `below_cut` if asked. A document without phrases still has one."""
     document = tagged.row.document
     shared = {"id": str(document.id), "title": document.title, "year": tagged.year}
     phrases: list[Any] = tagged.keyphrases
-    return [
-        shared
-        | {"rank": rank if phrase else None}
-        | {name: phrase.get(name) for name in ("keyphrase", "score", "present")}
-        | {SOURCE: tagged.source}
-        for rank, phrase in enumerate(phrases or [{}], 1)
-    ]
+    records = []
+    for rank, phrase in enumerate(phrases or [{}], 1):
+        record = shared | {"rank": rank if phrase else None}
+        record |= {name: phrase.get(name) for name in ("keyphrase", "score", "present")}
+        if below_cut:
+            record["below_cut"] = phrase.get("below_cut", False)
+        records.append(record | {SOURCE: tagged.source})
+    return records
 
 
-def copied_records(tagged: Tagged) -> list[dict[str, Any]]:
+def copied_record(tagged: TaggedRow) -> dict[str, Any]:
     """Every column, and ours. When filling, our phrases also go where the authors' would be."""
-    row, name = tagged.row, OURS
+    row = tagged.row
+    name = OURS
     record = dict(row.record)
     while name in record:
         name += "_2"
@@ -79,45 +75,5 @@ def copied_records(tagged: Tagged) -> list[dict[str, Any]]:
         phrases = [phrase["keyphrase"] for phrase in tagged.found]
         joint = {"|": "|", "\n": "\n"}.get(row.separator or ";", f"{row.separator} ")
         record[key] = phrases if isinstance(record.get(key), list) else joint.join(phrases)
-    record[name] = Found(tagged.found or [])
-    return [record | {SOURCE: tagged.source} if tagged.filling else record]
-
-
-def as_text(value: Any) -> str:
-    """A value in a cell."""
-    if isinstance(value, Found):
-        return "; ".join(phrase["keyphrase"] for phrase in value)
-    if isinstance(value, list) and all(isinstance(item, str) and ";" not in item for item in value):
-        return "; ".join(value)
-    if isinstance(value, (list, dict)):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None or value != value else str(value)
-
-
-@dataclass
-class Columns:
-    """What a table must know before its first row: every name, its longest cell, and the kinds of its values."""
-
-    names: list[str] = field(default_factory=list)
-    longest: dict[str, int] = field(default_factory=dict)
-    kinds: dict[str, set[str]] = field(default_factory=dict)
-    rows: int = 0
-
-    def add(self, records: Iterable[Mapping[str, Any]]) -> None:
-        """A new name goes after the one that comes before it in its record."""
-        for record in records:
-            self.rows, before = self.rows + 1, None
-            for name, value in record.items():
-                if name not in self.kinds:
-                    self.names.insert(0 if before is None else self.names.index(before) + 1, name)
-                    self.longest[name], self.kinds[name] = 0, set()
-                self.longest[name], before = max(self.longest[name], len(as_text(value))), name
-                self.kinds[name] |= set() if value is None else {_kind(value)}
-
-
-def _kind(value: Any) -> str:
-    if type(value) is list:
-        return "strings" if all(isinstance(item, str) for item in value) else "other"
-    if type(value) is int and abs(value) >= 2**53:
-        return "other"
-    return "str" if isinstance(value, Cell) else type(value).__name__
+    record[name] = PhraseList(tagged.found or [])
+    return record | {SOURCE: tagged.source} if tagged.filling else record

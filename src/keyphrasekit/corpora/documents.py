@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import itertools
-import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from keyphrasekit.corpora.folders import folder_files, is_redirected_to
 from keyphrasekit.corpora.hub_paths import local_paths
 from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix
 from keyphrasekit.corpora.readers import layouts
 from keyphrasekit.corpora.readers.bibtex import BibRecord
-from keyphrasekit.corpora.readers.formats import EXPORTS, JSON, TEXTS, PlainText, read_records
+from keyphrasekit.corpora.readers.formats import PlainText, read_records
 from keyphrasekit.corpora.records import label_separator, read_record
 from keyphrasekit.errors import InputError
-from keyphrasekit.store.files import MANIFEST, visible_files
+from keyphrasekit.store.files import MANIFEST
 from keyphrasekit.text.document import MAX_CHARS, Document, check_length
 
 OnError = Callable[[Broken], None]
@@ -52,11 +52,14 @@ def read_rows(
     on_error: OnError | None = None,
 ) -> Iterator[Row]:
     """`read_documents`, with the records. With `on_error`, what cannot be read goes there, and the rest goes on."""
-    position, given = itertools.count(), fields or {}
+    position = itertools.count()
+    given = fields or {}
     for source in list_files(sources):
         records: Iterable[tuple[str, Any]] = _records(source, given, max_chars)
         separator = None
-        if labelled:  # the whole column decides. A pipe can be read only once
+        if labelled and suffix(source) == ".pdf":  # it has no keywords, and is slow to read twice
+            separator = ";"
+        elif labelled:  # the whole column decides. A pipe can be read only once
             if not can_reread(source):
                 records = list(records)
             again = records if isinstance(records, list) else _records(source, given, max_chars)
@@ -76,36 +79,24 @@ def list_files(sources: Iterable[str | Path], without: Collection[Path] = ()) ->
     files: list[str] = []
     for source in local_paths(map(str, sources)):
         path = Path(source)
-        if (path / MANIFEST).is_file():
+        if source == STDIN or layouts.is_key_folder(source):
+            files.append(source)
+        elif (path / MANIFEST).is_file():
             example = next(path.rglob("*.parquet"), "")
             raise InputError(f"{source} is a data set with splits; name one of its files, such as {example}")
-        if source != STDIN and path.is_dir() and not layouts.is_key_folder(source):
-            files.extend(_folder(path, {other.resolve() for other in without}))
-        elif source != STDIN and not path.exists():
-            on_hub = len(path.parts) == 2 and not path.suffix and not path.is_absolute() and not path.parent.exists()
-            raise InputError(
-                f"{source}: no such file or folder" + on_hub * f"; on the Hub it is hf://datasets/{source}"
-            )
-        else:
+        elif path.is_dir():
+            files.extend(folder_files(path, {other.resolve() for other in without}))
+        elif path.exists():
             files.append(source)
+        else:
+            on_hub = len(path.parts) == 2 and not path.suffix and not path.is_absolute() and not path.parent.exists()
+            advice = f"; on the Hub it is hf://datasets/{source}" if on_hub else ""
+            raise InputError(f"{source}: no such file or folder{advice}")
+    for file in files:
+        if is_redirected_to(file, descriptor=1):
+            raise InputError(f"{source_name(file)} is also where standard output goes; choose another output")
     labels = set(map(layouts.partner, files))  # they are read with their texts
     return [file for file in files if file not in labels]
-
-
-def _folder(folder: Path, without: Collection[Path]) -> list[str]:
-    """Its texts and JSON files, or else its exports. A table beside texts is more often a list of them."""
-    names = [
-        n for n in visible_files(folder) if (folder / n).resolve() not in without and not Path(n).name.startswith("~$")
-    ]
-    found = [name for name in names if suffix(name) in TEXTS + JSON] or [n for n in names if suffix(n) in EXPORTS]
-    if not found:
-        raise InputError(f"{folder} holds no text, PDF, JSON, table or bibliography")
-    if others := sorted(set(names) - set(found)):
-        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
-        warnings.warn(
-            f"left out of {folder}: {', '.join(others[:3])}{more}. A table is read if it is named", stacklevel=2
-        )
-    return [str(folder / name) for name in found]
 
 
 def _records(source: str, fields: Mapping[str, str], max_chars: int) -> Records:

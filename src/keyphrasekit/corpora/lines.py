@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
+import itertools
+import re
 import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.limits import check_unpacked, limits, record_limit, size_problem
+from keyphrasekit.corpora.decoding import PIECE, SURROGATE, decoded_pieces
+from keyphrasekit.corpora.limits import check_unpacked, reading_options, record_limit, size_problem
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
 STDIN = "-"
-PIECE = 1 << 20
-_BOMS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+FENCE = re.compile(r"\s*```\w*\s*")  # around data that was copied from a chat or a README
 _NOT_TEXT = {b"%PDF-": ".pdf", b"PK\x03\x04": ".xlsx", b"PAR1": ".parquet", b"\xd0\xcf\x11\xe0": ".xls"}
 _spools: dict[str, Path] = {}
 
@@ -38,12 +39,21 @@ class BadLine(str):
     problem: str
 
 
+class Formula(str):
+    """The source text of a workbook's formula that has never been calculated."""
+
+
 Records = Iterator[tuple[str, Any]]  # each record's place, for messages, and the record or else a `Broken`
 
 
 def source_name(source: str | Path) -> str:
     """How messages refer to a source."""
     return "standard input" if str(source) == STDIN else str(source)
+
+
+def path_id(path: str) -> str:
+    """A path as a document's id. Bytes that are not UTF-8 are escaped, so that two such names stay apart."""
+    return path.encode(errors="backslashreplace").decode()
 
 
 def suffix(source: str) -> str:
@@ -53,10 +63,10 @@ def suffix(source: str) -> str:
 
 def read_lines(source: str | Path) -> Iterator[str]:
     """Lines with their ends as they are, so that offsets into a text fit the file."""
-    return sound(whole_lines(read_pieces(source), source_name(source), record_limit(MAX_CHARS)))
+    return checked_lines(whole_lines(read_pieces(source), source_name(source), record_limit(MAX_CHARS)))
 
 
-def sound(lines: Iterable[str]) -> Iterator[str]:
+def checked_lines(lines: Iterable[str]) -> Iterator[str]:
     """The lines, up to a bad one, which is an error."""
     for line in lines:
         if isinstance(line, BadLine):
@@ -66,7 +76,8 @@ def sound(lines: Iterable[str]) -> Iterator[str]:
 
 def read_pieces(source: str | Path) -> Iterator[str]:
     """Lines, where a very long one comes in pieces. Any of them may be a `BadLine`."""
-    name, number = source_name(source), 1
+    name = source_name(source)
+    number = 1
     try:
         with ExitStack() as stack:
             stream = open_bytes(source, stack)
@@ -74,10 +85,7 @@ def read_pieces(source: str | Path) -> Iterator[str]:
             for magic, kind in _NOT_TEXT.items():
                 if head.startswith(magic):
                     raise InputError(f"{name} is not text: if it is a {kind} file, give it by a name that ends so")
-            encoding = next((encoding for bom, encoding in _BOMS if head.startswith(bom)), "utf-8")
-            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
-            stack.callback(lambda: text.closed or text.detach())  # or dropping it would close standard input
-            while piece := text.readline(PIECE):
+            for piece in stack.enter_context(closing(decoded_pieces(stream))):
                 yield _checked(piece, name, number)
                 number += piece.endswith(("\n", "\r"))
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
@@ -86,21 +94,19 @@ def read_pieces(source: str | Path) -> Iterator[str]:
 
 def whole_lines(pieces: Iterable[str], name: str, limit: int) -> Iterator[str]:
     """Join the pieces. A line over the limit is a `BadLine` at once, and the rest of it is passed over."""
-    held: list[str] = []
-    number, skipping = 1, False
-    for piece in pieces:
-        ends = len(piece) < PIECE or piece.endswith(("\n", "\r"))
-        if not skipping:
+    remaining = iter(pieces)
+    for number, piece in enumerate(remaining, 1):
+        held = [piece]
+        size = len(piece)
+        while size <= limit and not piece.endswith(("\n", "\r")) and (piece := next(remaining, "")):
             held.append(piece)
-            if skipping := sum(map(len, held)) > limit:
-                held = [_bad(held[0][:1_000], size_problem(f"{name}, line {number}", limit))]
-            if ends or skipping:
-                yield next((piece for piece in held if isinstance(piece, BadLine)), None) or "".join(held)
-                held = []
-        if ends:
-            number, skipping = number + 1, False
-    if held:
-        yield next((piece for piece in held if isinstance(piece, BadLine)), None) or "".join(held)
+            size += len(piece)
+        if size <= limit:
+            yield next((part for part in held if isinstance(part, BadLine)), None) or "".join(held)
+            continue
+        yield _bad(held[0][:1_000], size_problem(f"{name}, line {number}", limit))
+        while piece and not piece.endswith(("\n", "\r")):
+            piece = next(remaining, "")
 
 
 def open_bytes(source: str | Path, stack: ExitStack) -> Any:
@@ -111,8 +117,9 @@ def open_bytes(source: str | Path, stack: ExitStack) -> Any:
     if not stream.peek(2).startswith(b"\x1f\x8b"):
         return stream
     if stream.seekable():  # unpacking is far quicker than parsing, so a trial finds a swollen file at once
-        start, trial = stream.tell(), _Unpacker(stream, source_name(source))
-        while trial.unpacked <= limits().max_unpacked * 1e6 and trial.read(PIECE):
+        start = stream.tell()
+        trial = _Unpacker(stream, source_name(source))
+        while trial.unpacked <= reading_options().max_unpacked * 1e6 and trial.read(PIECE):
             pass
         stream.seek(start)
     return io.BufferedReader(_Unpacker(stream, source_name(source)))
@@ -124,11 +131,11 @@ def can_reread(source: str) -> bool:
 
 
 @contextmanager
-def spooled(pipes: Iterable[str]) -> Iterator[None]:
-    """Copy pipes to temporary files, so that within the block they can be read again under their own names."""
+def spooled(sources: Iterable[str]) -> Iterator[None]:
+    """Copy the pipes among the sources to temporary files, so that within the block they can be read again."""
     with ExitStack() as stack:
         stack.callback(_spools.clear)
-        for pipe in pipes:
+        for pipe in itertools.filterfalse(can_reread, sources):
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="keyphrasekit-"))) / "input"
             with path.open("wb") as file:
                 shutil.copyfileobj(_open(pipe, stack), file)
@@ -141,9 +148,10 @@ def _open(source: str | Path, stack: ExitStack) -> Any:
     return sys.stdin.buffer if str(path) == STDIN else stack.enter_context(Path(path).open("rb"))
 
 
-class _Counter:
+class _CountingReader:
     def __init__(self, stream: Any) -> None:
-        self._stream, self.count = stream, 0
+        self._stream = stream
+        self.count = 0
 
     def read(self, size: int) -> bytes:
         data: bytes = self._stream.read(size)
@@ -153,9 +161,11 @@ class _Counter:
 
 class _Unpacker(io.RawIOBase):
     def __init__(self, stream: Any, name: str) -> None:
-        packed: Any = _Counter(stream)
-        self._packed, self._name, self.unpacked = packed, name, 0
+        packed: Any = _CountingReader(stream)
+        self._packed = packed
         self._file = gzip.GzipFile(fileobj=packed, mode="rb")
+        self._name = name
+        self.unpacked = 0
 
     def readable(self) -> bool:
         return True
@@ -168,20 +178,13 @@ class _Unpacker(io.RawIOBase):
 
 
 def _checked(line: str, name: str, number: int) -> str:
-    """Bytes that are not UTF-8 are read as Windows-1252."""
     if "\0" in line:
-        return _bad(
-            line,
-            f"{name}, line {number}: holds NUL bytes, so it is damaged, binary, or UTF-16 without a byte order mark",
-        )
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        try:
-            return line.encode(errors="surrogateescape").decode("cp1252")
-        except UnicodeDecodeError:
-            return _bad(line, f"{name}, line {number}: neither UTF-8 nor Windows-1252; save the file as UTF-8")
-    return line
+        problem = "holds NUL bytes, so it is damaged, binary, or needs --encoding utf-16-le"
+    elif not line.isascii() and SURROGATE.search(line):
+        problem = "holds bytes that do not fit the file's encoding; mend the line, or give --encoding"
+    else:
+        return line
+    return _bad(line, f"{name}, line {number}: {problem}")
 
 
 def _bad(text: str, problem: str) -> BadLine:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from keyphrasekit.corpora.columns import BY_US, SOURCE, column, is_export, our_column
+from keyphrasekit.corpora.decoding import without_surrogates
+from keyphrasekit.corpora.lines import Formula
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import Document
 
@@ -17,6 +19,7 @@ _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
 _NO_COMMA = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(?:\s*+,|\s*+(?=['"\]]))""")  # NumPy writes ['a' 'b']
 _LIST = re.compile(r"\s*\[\s*([\['\"].*)?\]\s*", re.DOTALL)
+_SHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:NULL|DIV/0|VALUE|REF|NUM|SPILL|CALC|ERROR)!)")
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
 
@@ -26,7 +29,7 @@ def label_separator(records: Iterable[tuple[str, object]], fields: Mapping[str, 
     for place, record in records:
         with suppress(InputError):  # the row's own reading says what is wrong with it
             value = record.get(column(record, "keyphrases", fields, place)) if isinstance(record, dict) else None
-            if isinstance(value, str) and not _LIST.fullmatch(value):
+            if isinstance(value, str) and not isinstance(value, Formula) and not _LIST.fullmatch(value):
                 seen.update(mark for mark in _SEPARATORS if mark in value.strip())
         if _SEPARATORS[0] in seen:
             break
@@ -47,11 +50,7 @@ def read_record(
         and (not (title_key or labels_key) or _has_other_prose(record, [title_key, labels_key]))
     ):
         raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
-    identifier: Any = record.get(id_key)
-    if isinstance(identifier, float) and (identifier != identifier or identifier.is_integer()):  # as pandas writes ids
-        identifier = int(identifier) if identifier == identifier else None
-    if identifier is not None and (isinstance(identifier, bool) or not isinstance(identifier, (str, int))):
-        raise InputError(f"{place}: the id must be a string or a whole number, not {identifier!r}")
+    identifier = _identifier(record.get(id_key), place)
     labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
     phrases = [phrase for value in labels for phrase in _phrases(_unwrap(value), separator, place)] if separator else []
     # A model must not be trained or scored on its own output. A cell that someone has corrected is theirs.
@@ -62,19 +61,17 @@ def read_record(
     return Document(
         text=_text(record, text_key, place),
         title=_text(record, title_key, place),
-        id=default_id if identifier in (None, "") else identifier,
+        id=default_id if identifier is None else identifier,
         keyphrases=tuple(phrase for phrase in phrases if phrase[0] not in added),
     )
 
 
 def as_list(value: Any) -> Any:
     """The list that a string spells, as pandas writes one. Any other value stays as it is."""
+    if not (isinstance(value, str) and _LIST.fullmatch(value)):
+        return value
     try:
-        return (
-            ast.literal_eval(_NO_COMMA.sub(r"\1, ", value.strip()))
-            if isinstance(value, str) and _LIST.fullmatch(value)
-            else value
-        )
+        return without_surrogates(ast.literal_eval(_NO_COMMA.sub(r"\1, ", value.strip())))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
 
@@ -93,6 +90,21 @@ def our_phrases(record: Mapping[str, Any], place: str) -> list[str]:
     return [variants[0] for variants in _phrases(value, ";", place)]
 
 
+def _is_blank(value: Any) -> bool:
+    """pandas writes an empty cell as NaN, and a spreadsheet writes a failed lookup as #N/A."""
+    return value is None or value != value or (isinstance(value, str) and bool(_SHEET_ERROR.fullmatch(value)))
+
+
+def _identifier(value: Any, place: str) -> str | int | None:
+    if _is_blank(value) or value == "":
+        return None
+    if isinstance(value, float) and value.is_integer():  # as pandas writes ids
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, (str, int)):
+        raise InputError(f"{place}: the id must be a string or a whole number, not {value!r}")
+    return value
+
+
 def _letters(phrases: Iterable[str]) -> str:
     return "".join(filter(str.isalnum, "".join(phrases)))
 
@@ -108,7 +120,7 @@ def _has_other_prose(record: dict[str, Any], known: list[str | None]) -> bool:
 
 def _text(record: dict[str, Any], key: str | None, place: str) -> str:
     value = _unwrap(record[key]) if key else None
-    if value is None or value != value:  # NaN is how pandas writes an empty cell
+    if _is_blank(value):
         return ""
     if not isinstance(value, str):
         raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a string")
@@ -116,7 +128,7 @@ def _text(record: dict[str, Any], key: str | None, place: str) -> str:
 
 
 def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
-    if value is None or value != value:
+    if _is_blank(value) or isinstance(value, Formula):
         return []
     if isinstance(value, str):
         value = _split(value, separator, place)

@@ -10,11 +10,12 @@ from typing import Any
 
 from keyphrasekit.corpora.columns import OURS
 from keyphrasekit.corpora.limits import size_problem
-from keyphrasekit.corpora.lines import Broken, Records, sound
+from keyphrasekit.corpora.lines import Broken, Records, checked_lines
 from keyphrasekit.errors import InputError
 
-BLOCK_START = re.compile(r"\s*@[A-Za-z]+\s*[{(]")
+_BLOCK_START = re.compile(r"\s*@[A-Za-z]+\s*[{(]")
 _PROSE = ("title", "abstract", "keywords", "keyword", "author_keywords", "author", "journal", "booktitle", OURS)
+_FIELD = re.compile(r"^[ \t]*+(?!%)(?:(?:.*,)?[ \t]*+(?:title|abstract)[ \t]*+=|@.*=)", re.I | re.M)
 _PART = re.compile(r'"((?:[^"\\]|\\.)*+)"|\{([^{}]*+)\}|([^\s#]++)', re.S)
 
 
@@ -22,7 +23,8 @@ class BibRecord(dict[str, Any]):
     """Keeps its `fields` as typed, and the comments and macros `before` and `after` it, so that a copy can be exact."""
 
     fields: list[tuple[str, str]]
-    before = after = ""
+    before = ""
+    after = ""
 
 
 def bibtex_records(lines: Iterable[str], name: str, limit: int) -> Records:
@@ -40,10 +42,14 @@ def bibtex_records(lines: Iterable[str], name: str, limit: int) -> Records:
             place = f"{name}, line {first + (block.start_line or 0)}"
             if isinstance(block, model.ParsingFailedBlock):
                 held.append((place, Broken(f"{place}: not BibTeX (a brace, quote or comma is missing)", block.raw)))
+            elif isinstance(block, model.ImplicitComment) and _FIELD.search(block.raw):
+                held.append((place, Broken(f"{place}: not BibTeX (fields stand outside any entry)", block.raw)))
             elif isinstance(block, model.Entry):
                 yield from held
                 record = _record(block, macros)
-                record.before, between, held = between, "", [(place, record)]
+                record.before = between
+                between = ""
+                held = [(place, record)]
             else:
                 between += f"{block.raw}\n\n"
                 if isinstance(block, model.String):
@@ -55,11 +61,14 @@ def bibtex_records(lines: Iterable[str], name: str, limit: int) -> Records:
 
 def _chunks(lines: Iterable[str], name: str, limit: int) -> Iterator[tuple[int, str]]:
     held: list[str] = []
-    first, size = 1, 0
-    for number, line in enumerate(sound(lines), 1):
-        if held and BLOCK_START.match(line):
+    first = 1
+    size = 0
+    for number, line in enumerate(checked_lines(lines), 1):
+        if held and _BLOCK_START.match(line):
             yield first, "".join(held)
-            held, first, size = [], number, 0
+            held = []
+            first = number
+            size = 0
         held.append(line.lstrip("\ufeff").rstrip("\r\n") + "\n")
         if (size := size + len(line)) > limit:
             raise InputError(size_problem(f"{name}, line {first}", limit))
@@ -70,7 +79,8 @@ def _record(entry: Any, macros: dict[str, str]) -> BibRecord:
     record = BibRecord(ENTRYTYPE=entry.entry_type, ID=entry.key)
     record.fields = [(field.key, field.value) for field in entry.fields]
     for name, typed in record.fields:
-        key, value = name.lower(), " ".join(_value(typed, macros).split())
+        key = name.lower()
+        value = " ".join(_value(typed, macros).split())
         value = _unicode(value) if key in _PROSE else value
         record[key] = f"{record[key]}; {value}" if key in record else value
     return record

@@ -1,19 +1,20 @@
 """JSON Lines, and JSON arrays of any size."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
-from keyphrasekit.corpora.limits import is_too_deep, limits, nesting_problem, size_problem
-from keyphrasekit.corpora.lines import PIECE, BadLine, Broken, Records, sound
-from keyphrasekit.errors import InputError
+from keyphrasekit.corpora.decoding import without_surrogates
+from keyphrasekit.corpora.limits import DEEPEST, is_too_deep, nesting_problem, reading_options, size_problem
+from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records, checked_lines
+from keyphrasekit.errors import InputError, first_line
 
-FENCE = re.compile(r"\s*```\w*\s*")  # round data that was copied from a chat or a README
 _DECODER = json.JSONDecoder(strict=False)
-_SPACE = re.compile(r"(?:[ \t\r\n\ufeff]|```\w*)*+")
+_HALF_PAIR = r"\\u[dD][89a-fA-F]\w\w"
+_WHOLE_PAIR = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w"
+_TOKEN = re.compile(rf'"|{_WHOLE_PAIR}|({_HALF_PAIR})|\\.|(NaN|-?Infinity|\ufeff)|([\x00-\x1f])')
 
 
 def json_lines(lines: Iterable[str], name: str) -> Records:
@@ -23,13 +24,7 @@ def json_lines(lines: Iterable[str], name: str) -> Records:
         if isinstance(line, BadLine):
             yield place, Broken(line.problem, line)
         elif line.strip() and not FENCE.fullmatch(line):
-            try:
-                yield place, _shallow(_DECODER.decode(line.lstrip("\ufeff")), line, place)
-            except RecursionError:
-                yield place, Broken(nesting_problem(place), line)
-            except ValueError as error:
-                reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-                yield place, Broken(f"{place}: not JSON Lines ({reason})", line)
+            yield place, _line_value(line, place)
 
 
 def json_records(lines: Iterable[str], name: str) -> Records:
@@ -42,71 +37,88 @@ def json_records(lines: Iterable[str], name: str) -> Records:
 
 def json_values(pieces: Iterable[str], name: str, limit: int) -> Records:
     """The items of an array, or objects that are spread over lines. Nothing after a fault can be trusted."""
-    text = _Buffer(sound(pieces))
-    while mark := text.peek():
-        if mark != "[":
-            yield text.value(name, limit)
-            continue
-        text.skip(1)
-        while text.peek() != "]":
-            yield text.value(name, limit)
-            if text.peek() not in (",", "]"):
-                raise InputError(f"{name}, line {text.line}: not JSON (expected a comma, or the array's end)")
-            text.skip(text.peek() == ",")
-        text.skip(1)
+    import ijson
+
+    depth = 0  # within the current record
+    start = 0
+    place = name
+    for line, position, events in _events(pieces, name):
+        for event, value in events:
+            if not depth:
+                if event in ("start_array", "end_array"):  # the array that holds the records
+                    continue
+                builder = ijson.ObjectBuilder()
+                place = f"{name}, line {line}"
+                start = position
+            builder.event(event, float(value) if isinstance(value, Decimal) else value)
+            depth += event.startswith("start_") - event.startswith("end_")
+            if depth > DEEPEST:
+                raise InputError(nesting_problem(place))
+            if not depth:
+                yield place, Broken(nesting_problem(place)) if is_too_deep(builder.value) else builder.value
+        if not depth and events:
+            start = position
+        if position - start > limit:
+            raise InputError(size_problem(place, limit))
 
 
-def _shallow(value: Any, text: str, place: str) -> Any:
-    may_be = text.count("[") + text.count("{") > limits().max_depth
-    return Broken(nesting_problem(place), text) if may_be and is_too_deep(value) else value
+def _line_value(line: str, place: str) -> Any:
+    try:
+        value = _DECODER.decode(line.lstrip("\ufeff"))
+    except RecursionError:
+        return Broken(nesting_problem(place), line)
+    except ValueError as error:
+        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        return Broken(f"{place}: not JSON Lines ({reason})", line)
+    if line.count("[") + line.count("{") > reading_options().max_depth and is_too_deep(value):
+        return Broken(nesting_problem(place), line)
+    return without_surrogates(value) if re.search(_HALF_PAIR, line) else value
 
 
-class _Buffer:
-    """The text from the current place on, read as far as it is needed."""
+def _events(pieces: Iterable[str], name: str) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
+    """For each piece: its line, the characters read so far, and ijson's events."""
+    import ijson
 
-    def __init__(self, pieces: Iterator[str]) -> None:
-        self._pieces, self._text, self._at, self.line = pieces, "", 0, 1
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    line = 1
+    position = 0
+    try:
+        for piece in _standard_json(checked_lines(pieces)):
+            position += len(piece)
+            parser.send(piece.encode())
+            yield line, position, events
+            events.clear()
+            line += piece.endswith("\n")
+        parser.close()
+    except InputError:
+        raise
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        yield line, position, events
+        raise InputError(f"{name}, line {line}: not JSON ({first_line(error)})") from None
+    yield line, position, events
 
-    def peek(self) -> str:
-        """The next character that is no space, or nothing at the end."""
-        while True:
-            space: Any = _SPACE.match(self._text, self._at)
-            self.skip(space.end() - self._at)
-            if self._at < len(self._text) or not self._read():
-                return self._text[self._at : self._at + 1]
 
-    def skip(self, size: int) -> None:
-        self.line += self._text.count("\n", self._at, self._at + size)
-        self._at += size
+def _standard_json(pieces: Iterable[str]) -> Iterator[str]:
+    """Mend what Python and pandas write but ijson refuses: NaN, half of a surrogate pair, a raw tab in a string."""
+    in_string = False
 
-    def value(self, name: str, limit: int) -> tuple[str, Any]:
-        self.peek()
-        place = f"{name}, line {self.line}"
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
-            except RecursionError:
-                raise InputError(nesting_problem(place)) from None
-            except json.JSONDecodeError as error:
-                cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 12
-                if cut_short and len(self._text) - self._at > limit:
-                    raise InputError(size_problem(place, limit)) from None
-                if not (cut_short and self._read()):
-                    line = self.line + self._text.count("\n", self._at, error.pos)
-                    raise InputError(f"{name}, line {line}: not JSON ({error.msg})") from None
-            except ValueError as error:  # a number of thousands of digits
-                raise InputError(f"{place}: not JSON ({error})") from None
-            else:
-                value = _shallow(value, self._text[self._at : end], place)
-                self.skip(end - self._at)
-                return place, value
+    def mend(token: re.Match[str]) -> str:
+        nonlocal in_string
+        half_pair, bare, control = token.groups()
+        in_string ^= token[0] == '"'
+        if bare and not in_string:
+            return " " if bare == "\ufeff" else "null"
+        if control and in_string:
+            return f"\\u{ord(control):04x}"
+        return "\ufffd" if half_pair else token[0]
 
-    def _read(self) -> bool:
-        """At least doubles what is left, so that a long value is parsed only a few times."""
-        more, wanted = [], max(PIECE, len(self._text) - self._at)
-        while wanted > 0 and (piece := next(self._pieces, "")):
-            more.append(piece)
-            wanted -= len(piece)
-        if more:
-            self._text, self._at = "".join([self._text[self._at :], *more]), 0
-        return bool(more)
+    rest = ""
+    for piece in pieces:
+        text = rest + piece
+        end = len(text.rstrip("\\-0123456789ABCDEFINabcdefintuy")) or len(text) * (len(text) > 10_000)
+        rest = text[end:]  # it may be the start of a token
+        if end and (in_string or not FENCE.fullmatch(text)):
+            yield _TOKEN.sub(mend, text[:end])
+    if rest:
+        yield _TOKEN.sub(mend, rest)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.lines import Records, read_lines
+from keyphrasekit.corpora.lines import Records, path_id, read_lines
 from keyphrasekit.corpora.readers.json_files import json_records
 from keyphrasekit.corpora.records import as_list
 from keyphrasekit.errors import InputError
@@ -98,7 +98,7 @@ def key_folder_records(source: str) -> Records:
     """`docsutf8/NAME.txt`, with a phrase on each line of `keys/NAME.key`."""
     for path in sorted((Path(source) / "docsutf8").glob("*.txt")):
         phrases = list(read_lines(Path(source) / "keys" / f"{path.stem}.key"))
-        yield str(path), {"id": path.stem, "text": "".join(read_lines(path)), "keyphrases": phrases}
+        yield str(path), {"id": path_id(path.stem), "text": "".join(read_lines(path)), "keyphrases": phrases}
 
 
 def _join(words: Any) -> Any:

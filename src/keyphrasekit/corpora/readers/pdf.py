@@ -2,47 +2,59 @@
 
 from __future__ import annotations
 
-import atexit
 import hashlib
-import json
 import logging
 import re
-import tempfile
-from functools import cache
-from pathlib import Path
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
+from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.limits import size_problem
 from keyphrasekit.errors import InputError, first_line
 
+_store: ContextVar[sqlite3.Connection | None] = ContextVar("texts of PDFs", default=None)
 _WRAPPED = re.compile(r"\b([^\W\d_]{2,40})-\n([a-z]{2,40})\b")
 
 
 def read_pdf(source: str, stream: Any, max_chars: int) -> dict[str, str]:
-    """Its `title` and `text`. They are kept on disk for the run, since `tag` reads its input more than once."""
-    kept = _scratch() / hashlib.file_digest(stream, "sha256").hexdigest()
-    if not kept.is_file():
-        kept.write_text(json.dumps(_extract(source, stream, max_chars)), encoding="utf-8")
-    record: dict[str, str] = json.loads(kept.read_text(encoding="utf-8"))
+    """Its `title` and `text`. Within `keeping_pdf_texts`, a file is parsed only once."""
+    store = _store.get()
+    if store is None:
+        return _extract(source, stream, max_chars)
+    digest = hashlib.file_digest(stream, "sha256").digest()
+    if kept := store.execute("SELECT title, text FROM texts WHERE digest = ?", [digest]).fetchone():
+        return {"title": kept[0], "text": kept[1]}
+    record = _extract(source, stream, max_chars)
+    with suppress(sqlite3.OperationalError):  # on a full disk the file is parsed again
+        store.execute("INSERT INTO texts VALUES (?, ?, ?)", [digest, record["title"], record["text"]])
     return record
 
 
-@cache
-def _scratch() -> Path:
-    folder = tempfile.TemporaryDirectory(prefix="keyphrasekit-")
-    atexit.register(folder.cleanup)
-    return Path(folder.name)
+@contextmanager
+def keeping_pdf_texts() -> Iterator[None]:
+    """Keep the texts for work that reads its input several times. Their file has no name, so no kill leaves it."""
+    with closing(sqlite3.connect("", isolation_level=None, check_same_thread=False)) as store:
+        store.execute("CREATE TABLE texts (digest PRIMARY KEY, title, text)")
+        token = _store.set(store)
+        try:
+            yield
+        finally:
+            _store.reset(token)
 
 
 def _extract(source: str, stream: Any, max_chars: int) -> dict[str, str]:
     import pypdf
 
     logging.getLogger("pypdf").addHandler(logging.NullHandler())  # it remarks on each flaw that it mends
-    pages, size = [], 0
+    pages = []
+    size = 0
     try:
         reader = pypdf.PdfReader(stream)
         for page in reader.pages:
-            pages.append(page.extract_text())
+            pages.append(without_surrogates(page.extract_text()))
             if (size := size + len(pages[-1])) > max_chars:
                 break
         title = " ".join(str(reader.metadata.title or "").split()) if reader.metadata else ""
@@ -64,7 +76,8 @@ def unwrap(text: str) -> str:
     words = set(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)?", _WRAPPED.sub(" ", text).lower()))
 
     def join(match: re.Match[str]) -> str:
-        first, second = match[1].lower(), match[2]
+        first = match[1].lower()
+        second = match[2]
         compound = f"{first}-{second}" in words or ({first, second} <= words and first + second not in words)
         return match[0] if compound else match[1] + second
 

@@ -24,7 +24,7 @@ class Dialect(NamedTuple):
     start: str
     end: str | None
     lists: tuple[str, ...]
-    outside: re.Pattern[str]  # what may stand between records
+    between: re.Pattern[str]  # what may stand between records
 
 
 RIS = Dialect("RIS", re.compile(r"([A-Z][A-Z0-9])  ?-(?: |$)(.*)", re.S), "TY", "ER", ("KW", "AU", "A1", "AD"),
@@ -34,6 +34,7 @@ WOS = Dialect("Web of Science", re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)", re.S),
 PUBMED = Dialect(
     "PubMed", re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)", re.S), "PMID", None, (), re.compile("$")
 )
+_TITLE_AND_DATE = (("TI", "T1"), ("PY", "Y1", "DP"))
 _KEYWORDS = ("KW", "OT")
 
 
@@ -46,11 +47,13 @@ class RisRecord(dict[str, Any]):
 def tagged_records(lines: Iterable[str], name: str, dialect: Dialect, limit: int) -> Records:
     """A record's keys are its tags. A repeated tag's values are joined with semicolons, and keywords are a list."""
     held: list[str] = []
-    place, problem, size = name, "", 0
+    place = name
+    problem = ""
+    size = 0
 
     def finish(ended: bool) -> tuple[str, Any]:
         fault = problem or ("" if ended else f"{place}: the record has no {dialect.end} line, so it may be cut short")
-        return place, Broken(fault, "\n".join(held)) if fault else _record(held, dialect)
+        return place, Broken(fault, "\n".join(held)) if fault else _record(held, dialect, place)
 
     for number, raw in enumerate(lines, 1):
         line = raw.lstrip("\ufeff").rstrip()
@@ -58,17 +61,23 @@ def tagged_records(lines: Iterable[str], name: str, dialect: Dialect, limit: int
         if tag == dialect.start:
             if held:
                 yield finish(ended=dialect.end is None)
-            held, place, problem, size = [], f"{name}, line {number}", "", 0
+            held = []
+            place = f"{name}, line {number}"
+            problem = ""
+            size = 0
         elif not held:
-            if line and not dialect.outside.match(line):
-                held, place = [line], f"{name}, line {number}"
+            if line and not dialect.between.match(line):
+                held = [line]
+                place = f"{name}, line {number}"
                 problem = f"{place}: a {dialect.name} record must start with {dialect.start}"
             continue
         size += len(line)
         problem = problem or (raw.problem if isinstance(raw, BadLine) else "")
         if size > limit:
             yield place, Broken(size_problem(place, limit))
-            held, problem, size = [line[:80]], f"{place}: the rest of an oversized record", 0
+            held = [line[:80]]
+            problem = f"{place}: the rest of an oversized record"
+            size = 0
         elif tag and tag == dialect.end:
             yield finish(ended=True)
             held = []
@@ -78,7 +87,7 @@ def tagged_records(lines: Iterable[str], name: str, dialect: Dialect, limit: int
         yield finish(ended=dialect.end is None)
 
 
-def _record(lines: list[str], dialect: Dialect) -> dict[str, Any]:
+def _record(lines: list[str], dialect: Dialect, place: str) -> dict[str, Any] | Broken:
     items: dict[str, list[list[str]]] = {}
     tag = dialect.start
     for line in lines:
@@ -88,6 +97,9 @@ def _record(lines: list[str], dialect: Dialect) -> dict[str, Any]:
             items.setdefault(tag, []).append([])
         items[tag][-1].append((found[2] if found else line).strip())
     fields = {tag: [value for parts in values if (value := " ".join(parts).strip())] for tag, values in items.items()}
+    doubled = [len({value for tag in tags for value in fields.get(tag, ())}) > 1 for tags in _TITLE_AND_DATE]
+    if all(doubled) if dialect is RIS else any(doubled):  # RIS may give a title in two languages
+        return Broken(f"{place}: two records run together, so a {dialect.start} line is missing", "\n".join(lines))
     notes = fields.get("N1", [])
     added = [phrase for note in notes if note.startswith(ADDED) for phrase in note.removeprefix(ADDED).split("; ")]
 

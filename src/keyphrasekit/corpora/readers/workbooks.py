@@ -1,24 +1,23 @@
-"""The cells of xlsx and xls workbooks, and the rows of Parquet files."""
+"""The rows of xlsx and xls workbooks, as records."""
 
-from __future__ import annotations
-
+import itertools
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from datetime import datetime, time
 from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.limits import check_unpacked, is_too_deep, nesting_problem
-from keyphrasekit.corpora.lines import Broken, Records
+from keyphrasekit.corpora.limits import check_unpacked, reading_options
+from keyphrasekit.corpora.lines import Formula, Records
+from keyphrasekit.corpora.readers.tables import HEADER_ROWS, best_header, table_records
 from keyphrasekit.errors import InputError, first_line
 
-Sheet = Callable[[], Iterator[list[str]]]
+_Sheets = dict[str, Callable[[], Iterator[list[str]]]]  # by a sheet's name, a function that gives its rows
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|[Ff]{3}[EeFf])_")
-_BATCH_BYTES = 200e6
 
 
 class Cell(str):
@@ -35,58 +34,71 @@ def unpacked_size(source: str | Path) -> int:
         return sum(entry.file_size for entry in archive.infolist())
 
 
-@contextmanager
-def sheets(source: str, stream: Any) -> Iterator[list[Sheet]]:
-    """A function for each sheet, which gives its rows. The kind of workbook is told from its first bytes."""
+def workbook_records(source: str, stream: Any, fields: Mapping[str, str]) -> Records:
+    """The rows of every sheet that holds documents. The kind of workbook is told from its first bytes."""
     try:
         with ExitStack() as stack:
-            old = stream.read(4) == b"\xd0\xcf\x11\xe0"
+            is_xls = stream.read(4) == b"\xd0\xcf\x11\xe0"
             stream.seek(0)
-            yield _xls(stream) if old else _xlsx(source, stream, stack)
+            sheets = _xls_sheets(stream) if is_xls else _xlsx_sheets(source, stream, stack)
+            for name in _chosen(source, sheets, fields):
+                place = f"{source}, sheet {name!r}" if len(sheets) > 1 else source
+                yield from table_records(place, enumerate(sheets[name](), 1), fields)
     except InputError:
         raise
     except Exception as error:  # the readers pass on whatever their zip, XML and record parsers raise
         raise InputError(f"{source} cannot be read as an xlsx or xls workbook: {first_line(error)}") from error
 
 
-def parquet_records(source: str, stream: Any) -> Records:
-    """The rows, with their values' own types."""
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        groups = [file.metadata.row_group(n) for n in range(file.num_row_groups)]
-        check_unpacked(source, stream.seek(0, 2), sum(group.total_byte_size for group in groups))
-        # A value is stored once however often it recurs, so each row could be as large as its whole group.
-        size = max(1, min(256, int(_BATCH_BYTES / max([1, *(group.total_byte_size for group in groups)]))))
-        rows = (row for batch in file.iter_batches(size, use_threads=False) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            place = f"{source}, row {number}"
-            yield place, Broken(nesting_problem(place)) if is_too_deep(row) else row
-    except InputError:
-        raise
-    except (OSError, ValueError, OverflowError, pyarrow.ArrowException) as error:
-        raise InputError(f"{source} cannot be read as Parquet: {first_line(error)}") from error
+def _chosen(source: str, sheets: _Sheets, fields: Mapping[str, str]) -> list[str]:
+    """The sheets that the user named, or else those with a title or text column. Notes and figures are passed over."""
+    if named := reading_options().sheet:
+        if not set(named) <= set(sheets):
+            raise InputError(f"{source} has the sheets {list(sheets)}, and --sheet names {list(named)}")
+        return [name for name in sheets if name in named]
+    heads = {name: list(itertools.islice(rows(), HEADER_ROWS)) for name, rows in sheets.items()}
+    ranks = {name: best_header(head, fields)[0] for name, head in heads.items()}
+    chosen = [name for name, rank in ranks.items() if rank == 2] or [max(ranks, key=ranks.__getitem__)]
+    for name, head in heads.items():
+        if name not in chosen and _is_table_of_prose(head):
+            raise InputError(
+                f"{source}: the sheet {name!r} holds texts but no title or text column. "
+                f"Name its columns, or choose among {list(sheets)} with --sheet"
+            )
+    return chosen
 
 
-def _xlsx(source: str, stream: Any, stack: ExitStack) -> list[Sheet]:
-    """A formula gives its value, or else itself as text."""
+def _is_table_of_prose(rows: list[list[str]]) -> bool:
+    """Whether most rows have several cells, and running text in one of them."""
+    filled = [cells for row in rows if (cells := list(filter(str.strip, row)))]
+    prose = sum(len(cells) > 1 and any(len(cell.split()) > 7 for cell in cells) for cells in filled)
+    return prose > 0 and 2 * prose >= len(filled)
+
+
+def _xlsx_sheets(source: str, stream: Any, stack: ExitStack) -> _Sheets:
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(stream) as archive:
         check_unpacked(source, stream.seek(0, 2), sum(entry.file_size for entry in archive.infolist()))
-    books = [stack.enter_context(closing(load_workbook(stream, read_only=True, data_only=d))) for d in (True, False)]
+    results: Any = stack.enter_context(closing(load_workbook(stream, read_only=True, data_only=True)))
+    formulas: Any = stack.enter_context(closing(load_workbook(stream, read_only=True)))
 
-    def rows(*pair: Any) -> Iterator[list[str]]:
-        for sheet in pair:
-            sheet.reset_dimensions()  # some programs write wrong ones
-        for values, formulas in zip(*(sheet.iter_rows(values_only=True) for sheet in pair), strict=True):
-            yield [_cell(formula if value is None else value) for value, formula in zip(values, formulas, strict=True)]
+    def text(result: Any, typed: Any) -> str:
+        # A formula whose result is "" has no value either, but it has the type of a calculated string.
+        if result.value is None and result.data_type != "str" and typed.value is not None:
+            return Formula(getattr(typed.value, "text", typed.value))
+        return _cell(result.value)
 
-    return [partial(rows, *pair) for pair in zip(*(book.worksheets for book in books), strict=True)]
+    def rows(name: str) -> Iterator[list[str]]:
+        results[name].reset_dimensions()  # some programs write wrong ones
+        formulas[name].reset_dimensions()
+        for result_row, typed_row in zip(results[name].rows, formulas[name].rows, strict=True):
+            yield list(map(text, result_row, typed_row))
+
+    return {sheet.title: partial(rows, sheet.title) for sheet in results.worksheets}
 
 
-def _xls(stream: Any) -> list[Sheet]:
+def _xls_sheets(stream: Any) -> _Sheets:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=stream.read(), logfile=StringIO())
@@ -94,12 +106,14 @@ def _xls(stream: Any) -> list[Sheet]:
     def value(cell: Any) -> Any:
         if cell.ctype == xlrd.XL_CELL_DATE:
             return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
     def rows(sheet: Any) -> Iterator[list[str]]:
         return ([_cell(value(cell)) for cell in row] for row in sheet.get_rows())
 
-    return [partial(rows, sheet) for sheet in book.sheets()]
+    return {sheet.name: partial(rows, sheet) for sheet in book.sheets()}
 
 
 def _cell(value: Any) -> str:

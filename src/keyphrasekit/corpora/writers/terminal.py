@@ -9,7 +9,9 @@ from typing import Any
 
 from keyphrasekit.text.document import FIELDS, Document, Keyphrase
 
-_HIGHLIGHT, _DIM, _RESET = "\x1b[1;36m", "\x1b[2m", "\x1b[0m"
+_HIGHLIGHT = "\x1b[1;36m"
+_DIM = "\x1b[2m"
+_RESET = "\x1b[0m"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from keyphrasekit.jobs.overview.acronyms import definitions, initials, is_acronym, letters
-from keyphrasekit.jobs.overview.items import Item
+from keyphrasekit.jobs.overview.papers import Paper
 from keyphrasekit.text.keys import product_key
 
 
@@ -34,17 +34,17 @@ class Term:
         return list(reversed(others.values()))
 
 
-def count_terms(items: Sequence[Item]) -> list[Term]:
+def count_terms(papers: Sequence[Paper]) -> list[Term]:
     """The terms, with the commonest first. A document counts once for each. A subject heading loses its star."""
     key = lru_cache(maxsize=None)(_key)
-    own = [_meanings(item) for item in items]
+    own = [_meanings(paper) for paper in papers]
     meanings: defaultdict[str, set[str]] = defaultdict(set)
     for acronym, long in (pair for found in own for pair in found.items()):
         meanings[acronym].add(key(long))
 
     terms: defaultdict[str, Term] = defaultdict(Term)
-    for n, (item, found) in enumerate(zip(items, own, strict=True)):
-        for phrase in dict.fromkeys(" ".join(phrase.lstrip("*").split()) or phrase for phrase in item.phrases):
+    for n, (paper, found) in enumerate(zip(papers, own, strict=True)):
+        for phrase in dict.fromkeys(" ".join(phrase.lstrip("*").split()) or phrase for phrase in paper.phrases):
             name = key(phrase)
             if is_acronym(phrase) and letters(phrase) in found:
                 name = key(found[letters(phrase)])
@@ -63,8 +63,8 @@ def _key(phrase: str) -> str:
     return "".join(product_key(bare)) or phrase
 
 
-def _meanings(item: Item) -> dict[str, str]:
+def _meanings(paper: Paper) -> dict[str, str]:
     """What a document's text and keywords define, and the acronyms that it lists beside their long forms."""
-    acronyms = {letters(phrase) for phrase in item.phrases if is_acronym(phrase)}
-    beside = {short: p for p in item.phrases if " " in p and "(" not in p for short in initials(p) & acronyms}
-    return beside | definitions("; ".join(item.phrases)) | item.acronyms
+    acronyms = {letters(phrase) for phrase in paper.phrases if is_acronym(phrase)}
+    beside = {short: p for p in paper.phrases if " " in p and "(" not in p for short in initials(p) & acronyms}
+    return beside | definitions("; ".join(paper.phrases)) | paper.acronyms

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keyphrasekit.jobs.overview.counting import Term
-from keyphrasekit.jobs.overview.items import Item
+from keyphrasekit.jobs.overview.papers import Paper
 
 
-class Network(NamedTuple):
+class TermNetwork(NamedTuple):
     """`links` counts the documents that two terms share. `places` lie between 0 and 1."""
 
     terms: Sequence[Term]
@@ -24,7 +24,7 @@ class Network(NamedTuple):
     places: NDArray[np.float64]
 
 
-def connect(terms: Sequence[Term]) -> Network:
+def term_network(terms: Sequence[Term]) -> TermNetwork:
     """Louvain clusters and a spring layout, both on links weighted by their cosine, and both seeded."""
     documents = [set(term.documents) for term in terms]
     pairs = itertools.combinations(range(len(terms)), 2)
@@ -41,15 +41,15 @@ def connect(terms: Sequence[Term]) -> Network:
     found = networkx.spring_layout(graph, k=1 / len(graph) ** 0.5, iterations=200, seed=0)
     places = np.array([found[n] for n in range(len(terms))])
     places = (places - places.min(0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    return Network(terms, links, [cluster[n] for n in range(len(terms))], places)
+    return TermNetwork(terms, links, [cluster[n] for n in range(len(terms))], places)
 
 
-def for_vosviewer(network: Network, items: Sequence[Item]) -> dict[str, Any]:
+def for_vosviewer(network: TermNetwork, papers: Sequence[Paper]) -> dict[str, Any]:
     """VOSviewer's JSON format."""
     nodes = []
     for n, (term, (x, y)) in enumerate(zip(network.terms, network.places.round(4).tolist(), strict=True)):
         node = {"id": n + 1, "label": term.label, "x": x, "y": y, "cluster": network.clusters[n] + 1}
-        years = [year for place in term.documents if (year := items[place].year)]
+        years = [year for place in term.documents if (year := papers[place].year)]
         scores = {"scores": {"Avg. pub. year": round(fmean(years), 2)}} if years else {}
         nodes.append(node | {"weights": {"Occurrences": len(term.documents)}} | scores)
     links = [{"source_id": a + 1, "target_id": b + 1, "strength": n} for (a, b), n in network.links.items()]

@@ -1,104 +1,106 @@
-"""The results of a run so far, kept beside its output until that is whole.
+"""The results of a run so far, kept in a hidden folder beside its output until that is whole.
 
-Each process has a file: a first line that says what the run is, and then a line of phrases for each of its documents.
+Each shard has a journal there: first the run's settings, and then the phrases of each of its documents. An empty
+`replaceable-DIGEST` file marks an output that the run wrote itself, or was told to overwrite.
 """
-
-from __future__ import annotations
 
 import hashlib
 import itertools
 import json
 import os
 import shutil
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import cache_folder
+from keyphrasekit.store.journal import Journal
+from keyphrasekit.store.resume import check_same_run
 from keyphrasekit.text.document import Keyphrase
 
-_SYNC_SECONDS = 5  # the most that a power cut can cost
+_AFRESH = "pass --overwrite alone"
 
 
-@dataclass(frozen=True)
-class Shard:
-    """This process takes every `count`th document that needs tagging, from the one at `index` on."""
+class Shard(NamedTuple):
+    """This process takes every `total`th document that needs tagging, from the one at `position` on."""
 
-    index: int = 0
-    count: int = 1
+    position: int = 0
+    total: int = 1
+
+
+def is_unfinished(output: Path) -> bool:
+    """Whether a run that writes this file is going on, or was stopped."""
+    return bool(_journal_paths(output) or _journal_paths(output.resolve()))
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of what a file holds."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Progress:
     """One process's part of a run."""
 
     def __init__(self, output: Path, shard: Shard) -> None:
-        self._output = output
-        self.folder = output.with_name(f".{output.name}.progress")
-        self._parts = [self.folder / f"{n + 1}-of-{shard.count}" for n in range(shard.count)]
-        self._own, self._synced = self._parts[shard.index], time.monotonic()
-        # What a finished run was, so that resuming it once more does no harm.
-        self._receipt = cache_folder() / "finished" / hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:24]
+        self.folder = _folder(output)
         self.done = 0
+        self._output = output
+        self._paths = [self.folder / f"{n + 1}-of-{shard.total}" for n in range(shard.total)]
+        self._own = self._paths[shard.position]
+        self._open_journal = ExitStack()
+        # Tells a later --resume that the run has ended. It holds only digests, salted with the output's own.
+        self._receipt = cache_folder() / "finished" / hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:24]
 
     def owns_output(self) -> bool:
         """Whether a run of ours wrote the output, so that it is no input though it lies among them."""
-        size = json.loads(next(_lines(self._receipt), "{}")).get("size")
-        return self.folder.is_dir() or (self._output.is_file() and size == self._output.stat().st_size)
+        return is_unfinished(self._output) or self._valid_receipt() is not None
 
     def check(self, resume: bool, overwrite: bool) -> None:
         """Refuse to start where something would be lost."""
-        if overwrite or (resume and (self._own.is_file() or self._receipt.is_file() or self._strays())):
+        begun = self._own.is_file() or self._strays()
+        if overwrite or (resume and begun):
             return
-        if self._own.is_file() or self._strays():
+        if begun:
             raise InputError(f"{self._output} is unfinished; pass --resume to go on, or --overwrite to start afresh")
-        if self._output.is_file() and not any(part.is_file() for part in self._parts):
-            raise InputError(
-                f"{self._output} exists{', and no run of it was stopped' * resume}; pass --overwrite to replace it"
-            )
+        if self._output.is_file() and not _journal_paths(self._output) and not (resume and self._valid_receipt()):
+            why = ", and is neither a stopped run's output nor as a finished run left it" if resume else ""
+            raise InputError(f"{self._output} exists{why}; pass --overwrite to replace it")
 
-    def is_finished(self, identity: dict[str, Any], overwrite: bool) -> bool:
+    def is_finished(self, settings: dict[str, Any], overwrite: bool) -> bool:
         """Whether this very run has ended already, and its output is as it left it."""
-        if self.folder.is_dir() or not (self._output.is_file() and self._receipt.is_file()):
+        receipt = None if _journal_paths(self._output) else self._valid_receipt()
+        if receipt is None:
             return False
-        receipt = json.loads(next(_lines(self._receipt), "{}"))
-        if receipt.get("size") == self._output.stat().st_size and not (overwrite and receipt["run"] != identity):
-            self._compare(receipt["run"], identity)
-            return True
+        expected = self._receipt_for(settings)
         if not overwrite:
-            raise InputError(f"{self._output} has changed since its run ended; pass --overwrite to replace it")
-        return False
+            check_same_run(self._output, receipt, expected, _AFRESH)
+        return receipt == expected
 
     @contextmanager
-    def opened(self, identity: dict[str, Any], resume: bool) -> Iterator[None]:
-        """Take up the part where it stopped, or start it."""
-        self.folder.mkdir(exist_ok=True)
+    def opened(self, settings: dict[str, Any], resume: bool, overwrite: bool) -> Iterator[None]:
+        """Take up this shard's journal where it stopped, or start it."""
+        from filelock import FileLock, Timeout
+
+        is_private = self._output.is_file() and not self._output.stat().st_mode & 0o077
+        self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
         try:
             lock = FileLock(f"{self._own}.lock", timeout=0).acquire()
         except Timeout:
             raise InputError(f"another run is writing {self._output}") from None
-        with lock:
-            if resume and (strays := self._strays()):
-                raise InputError(
-                    f"{self._output} was begun in {strays[0].name.rpartition('-')[2]} shards; resume with as many"
-                )
-            for stray in self._strays():
-                stray.unlink(missing_ok=True)
-            size = 0
-            for number, line in enumerate(_lines(self._own) if resume else ()):
-                size, self.done = size + len(line), number
-                if not number:
-                    self._compare(json.loads(line), identity)
-            with self._own.open("ab", buffering=0) as self._file:
-                self._file.truncate(size)
-                if not size:
-                    self._append(identity)
+        try:
+            with lock, self._open_journal:
+                self._start(settings, resume)
+                if overwrite and self._output.is_file():
+                    self.mark_replaceable(self._output)
                 yield
+        finally:
+            # Only now: on Windows and NFS, a folder that holds an open file cannot be removed.
+            if not _journal_paths(self._output):
+                shutil.rmtree(self.folder, ignore_errors=True)
 
     def add(self, keyphrases: list[Keyphrase]) -> None:
         """Keep the next document's phrases."""
@@ -106,64 +108,88 @@ class Progress:
         self.done += 1
 
     def results(self) -> Iterator[list[Keyphrase]]:
-        """What every process has kept, in the documents' order, up to the first gap."""
-        readers = [map(json.loads, _lines(part)) for part in self._parts]
-        for reader in readers:
-            next(reader, None)
-        for reader in itertools.cycle(readers):
-            if (found := next(reader, None)) is None:
+        """What every shard has kept, in the documents' order, up to the first gap."""
+        for journal in itertools.cycle([itertools.islice(Journal(path), 1, None) for path in self._paths]):
+            if (keyphrases := next(journal, None)) is None:
                 return
-            yield found
+            yield keyphrases
+
+    def mark_replaceable(self, file: Path) -> None:
+        """Note that an output with this file's content may be replaced."""
+        self._marker(file).touch()
+
+    def is_replaceable(self) -> bool:
+        """Whether nothing is lost if the output is written afresh."""
+        return not self._output.is_file() or self._marker(self._output).exists()
 
     @contextmanager
-    def merging(self, identity: dict[str, Any], total: int) -> Iterator[bool]:
+    def merging(self, settings: dict[str, Any], total: int) -> Iterator[bool]:
         """Whether it falls to this process to write the output, since it is the last to end."""
-        os.fsync(self._file.fileno())
+        from filelock import FileLock
+
+        self._open_journal.close()
         try:
             lock = FileLock(self.folder / "merge.lock").acquire()
-        except OSError:  # the folder has just gone, so another has done it
+        except FileNotFoundError:  # the folder has just gone, so another has done it
             yield False
             return
         with lock:
-            begun = [json.loads(line) for part in self._parts for line in itertools.islice(_lines(part), 1)]
-            is_last = len(begun) == len(self._parts) and sum(1 for _ in self.results()) == total
-            for other in begun if is_last else ():
-                self._compare(other, identity)
-            yield is_last
+            begun = [first for path in self._paths for first in itertools.islice(Journal(path), 1)]
+            if len(begun) == len(self._paths):
+                for other in begun:
+                    check_same_run(self._output, other, settings, _AFRESH)
+            yield len(begun) == len(self._paths) and sum(1 for _ in self.results()) == total
 
-    def finish(self, identity: dict[str, Any]) -> None:
-        """The output is whole, so once it is on the disk, the results can go."""
+    def finish(self, settings: dict[str, Any]) -> None:
+        """The output is whole, so once it is on the disk, the journals can go."""
         with self._output.open("rb+") as file:
             os.fsync(file.fileno())
-        with suppress(OSError):
-            self._receipt.parent.mkdir(parents=True, exist_ok=True)
-            self._receipt.write_text(
-                json.dumps({"run": identity, "size": self._output.stat().st_size}) + "\n", encoding="utf-8"
-            )
-        self._file.close()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(OSError):  # without a receipt, a later --resume is refused
+            write_text(self._receipt, json.dumps(self._receipt_for(settings)))
+        self._open_journal.close()
+        for path in self._paths:
+            path.unlink(missing_ok=True)
+
+    def _start(self, settings: dict[str, Any], resume: bool) -> None:
+        strays = self._strays()
+        if resume and strays:
+            shards = strays[0].name.rpartition("-")[2]
+            raise InputError(f"{self._output} was begun in {shards} shards; resume with as many")
+        for path in () if resume else (*strays, self._own):
+            path.unlink(missing_ok=True)
+        kept = iter(Journal(self._own))
+        before = next(kept, None)
+        self.done = sum(1 for _ in kept)
+        if before is not None:
+            check_same_run(self._output, before, settings, _AFRESH)
+        self._append = self._open_journal.enter_context(Journal(self._own).appending())
+        if before is None:
+            self._append(settings)
 
     def _strays(self) -> list[Path]:
-        """Parts of a run with another number of shards."""
-        return [path for path in self.folder.glob("*-of-*") if not path.suffix and path not in self._parts]
+        """The journals of a run with another number of shards."""
+        return [path for path in _journal_paths(self._output) if path not in self._paths]
 
-    def _compare(self, before: dict[str, Any], now: dict[str, Any]) -> None:
-        if changed := [name for name in now | before if now.get(name) != before.get(name)]:
-            raise InputError(
-                f"{self._output} was begun with another {', '.join(changed)}: restore that to resume, "
-                "or pass --overwrite alone to start afresh"
-            )
+    def _marker(self, file: Path) -> Path:
+        return self.folder / f"replaceable-{file_digest(file)}"
 
-    def _append(self, value: object) -> None:
-        data = (json.dumps(value) + "\n").encode()
-        while data:
-            data = data[self._file.write(data) :]
-        if time.monotonic() - self._synced > _SYNC_SECONDS:
-            os.fsync(self._file.fileno())
-            self._synced = time.monotonic()
+    def _receipt_for(self, settings: dict[str, Any]) -> dict[str, str]:
+        salt = file_digest(self._output)
+        values = {**settings, "output": None}
+        return {name: hashlib.sha256(json.dumps([salt, value]).encode()).hexdigest() for name, value in values.items()}
+
+    def _valid_receipt(self) -> dict[str, str] | None:
+        """The receipt, unless the output has changed since."""
+        with suppress(OSError, ValueError):
+            receipt = json.loads(self._receipt.read_bytes())
+            if isinstance(receipt, dict) and receipt.get("output") == self._receipt_for({})["output"]:
+                return receipt
+        return None
 
 
-def _lines(path: Path) -> Iterator[bytes]:
-    """The lines that were written whole."""
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        yield from itertools.takewhile(lambda line: line.endswith(b"\n") and b"\0" not in line, file)
+def _folder(output: Path) -> Path:
+    return output.parent / f".{output.name}.progress"
+
+
+def _journal_paths(output: Path) -> list[Path]:
+    return [path for path in _folder(output).glob("[0-9]*-of-*") if not path.suffix]

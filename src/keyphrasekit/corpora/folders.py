@@ -1,0 +1,69 @@
+"""Which files of a folder hold its documents."""
+
+import os
+import stat
+import warnings
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from keyphrasekit.corpora.lines import STDIN, suffix
+from keyphrasekit.corpora.readers import layouts
+from keyphrasekit.corpora.readers.formats import DATA, TEXTS, read_records
+from keyphrasekit.errors import InputError
+from keyphrasekit.store.files import visible_files
+
+_ABOUT_THE_FOLDER = ("readme", "license", "licence")
+_UNREAD_DOCUMENTS = ".doc .docx .odt .rtf .epub .tex .xlsm .xlsb .ods .xml .nxml .enw".split()
+
+
+def folder_files(folder: Path, without: Collection[Path]) -> list[str]:
+    """Every file that holds documents. One in a format that is not read is refused."""
+    paths = [folder / name for name in visible_files(folder)]
+    files = [str(path) for path in paths if path.resolve() not in without and not _is_scratch(path)]
+    if unread := next((file for file in files if suffix(file) in _UNREAD_DOCUMENTS), None):
+        raise InputError(
+            f"{unread}: {suffix(unread)} files are not read. Save it as text, PDF, CSV or RIS, "
+            f"or name only the files to read, as in {folder / '*.pdf'}"
+        )
+    texts = [file for file in files if suffix(file) in TEXTS]
+    names = {name for file in texts for name in (Path(file).name, Path(file).stem)}
+    data = [file for file in files if suffix(file) in DATA and not _lists_files(file, names)]
+    found = {*data, *(file for file in texts if Path(file).stem.lower() not in _ABOUT_THE_FOLDER)}
+    if not data:
+        found.update(texts)
+    if not found:
+        raise InputError(f"{folder} holds no text, PDF, JSON, table or bibliography")
+    if others := sorted(set(files) - found - set(map(layouts.partner, found))):
+        named = ", ".join(str(Path(file).relative_to(folder)) for file in others[:3])
+        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
+        warnings.warn(f"left out of {folder}, as holding no further documents: {named}{more}", stacklevel=2)
+    return [file for file in files if file in found]
+
+
+def _is_scratch(path: Path) -> bool:
+    """Whether a file is a spreadsheet's lock, or was made just now to take this command's output or messages."""
+    if path.name.startswith("~$") or is_redirected_to(str(path), descriptor=2):
+        return True
+    return not path.stat().st_size and (suffix(path.name) in DATA or is_redirected_to(str(path), descriptor=1))
+
+
+def is_redirected_to(file: str, descriptor: int) -> bool:
+    """Whether standard output (1) or standard error (2) goes to a file."""
+    with suppress(OSError):
+        status = os.fstat(0) if file == STDIN else Path(file).stat()
+        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.fstat(descriptor))
+    return False
+
+
+def _lists_files(file: str, names: Collection[str]) -> bool:
+    """Whether a table is an index of the texts beside it: each of its rows names one."""
+    rows = 0
+    with suppress(InputError):
+        for _, record in read_records(file, {}) if names else ():
+            cells = record.values() if isinstance(record, dict) else ()
+            if not any(isinstance(cell, str) and Path(cell).name in names for cell in cells):
+                return False
+            rows += 1
+        return rows > 0
+    return False
