@@ -141,7 +141,7 @@ def test_one_command_builds_both_of_the_papers_sets(run, tiny_embedder, tmp_path
     rows = [{"title": d["title"], "abstract": d["text"], "keyword": ";".join(d["keyphrases"])} for d in CORPUS]
     flags = ["-o", tmp_path / "out", "--embedder", tiny_embedder, "--tagger", "hanta"]
     assert run("dataset", "paper", write_jsonl(tmp_path / "kp20k_train.json", rows), *flags)[0] == 0
-    for config in ("tpg", "lrft", "lrft-29-seed3"):
+    for config in ("tpg", "lrft", "lrft-29-seed1"):
         assert all("[digit]" in row["source"] for row in datasets.load_dataset(str(tmp_path / "out"), config)["train"])
 
 

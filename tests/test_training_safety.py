@@ -137,3 +137,10 @@ def test_the_lowest_of_the_best_thresholds_is_chosen():
     documents = [ScoredPhrases(np.array([0.9, 0.6, 0.2]), np.array([True, True, False]), gold=2)]
     assert tune_threshold(documents, [0.1, 0.3, 0.5, 0.7]) == (0.3, 1)
     assert tune_threshold(documents, [0.1, 0.3, 0.5, 0.7], nearly=0.75) == (0.1, 1)
+
+
+@pytest.mark.parametrize("command", [["lrft"], ["tpg", "--objective", "title"]])
+def test_half_a_surrogate_pair_loses_no_document(run, tmp_path, command):
+    rows = [row | {"id": f"{row['id']}\ud83d", "text": f"{row['text']} \ud83d"} for row in CORPUS]
+    assert run("dataset", *command, "-o", tmp_path / "data", write_jsonl(tmp_path / "a.jsonl", rows))[0] == 0
+    assert sum(load_dataset(str(tmp_path / "data"), command[0]).num_rows.values()) == len(CORPUS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -33,8 +34,8 @@ def read_splits(
         except InputError:
             if labelled:
                 raise
-            return list(read_documents(files.get(split, ()), fields, False, max_chars))
-        return sorted(documents, key=lambda document: not document.keyphrases)
+            documents = list(read_documents(files.get(split, ()), fields, False, max_chars))
+        return sorted(map(_storable, documents), key=lambda document: not document.keyphrases)
 
     uses: Counter[str] = Counter()
 
@@ -48,6 +49,16 @@ def read_splits(
         for documents in without_repeats([read("validation"), read("train")])
     )
     return train, validation
+
+
+def _storable(document: Document) -> Document:
+    """Parquet cannot hold half of a surrogate pair, so each becomes the replacement character."""
+
+    def mend(text: object) -> str:
+        return re.sub("[\ud800-\udfff]", "\ufffd", str(text))
+
+    keyphrases = tuple(tuple(map(mend, variants)) for variants in document.keyphrases)
+    return Document(mend(document.text), mend(document.title), mend(document.id), keyphrases)
 
 
 def count_title_phrases(documents: Sequence[Document], tagger: str, form: str) -> list[tuple[int, int]]:

@@ -24,7 +24,7 @@ class TitlePhrases(NamedTuple):
     """A title's noun phrases, split by whether the body holds them."""
 
     body: Analysis
-    index: LabelIndex
+    body_index: LabelIndex
     present: list[NounPhrase]
     absent: list[NounPhrase]
 
@@ -70,7 +70,7 @@ def mine(
         absent, ranked = (sorted(group, key=lambda phrase: -float(vectors[phrase] @ body)) for group in groups)
         present = [phrase.text for phrase in title.present]
         masked = ranked[BODY_PRESENT : BODY_PRESENT + BODY_MASKED]
-        spans = [span for phrase in masked for span in title.index.find(phrase)]
+        spans = [span for phrase in masked for span in title.body_index.find(phrase)]
         lists = (present, ranked[:BODY_PRESENT], absent[:MAX_TITLE_ABSENT], masked)
         written = [[write_phrase(phrase, form) for phrase in group] for group in lists]
         labels.append(PseudoLabel(write_source(title.body, form, spans), *written))
@@ -79,7 +79,7 @@ def mine(
 
 def _absent_candidates(title: TitlePhrases, subphrases: bool, form: str) -> list[str]:
     phrases = [part for phrase in title.absent for part in (_parts(phrase) if subphrases else [phrase])]
-    return [phrase.text for phrase in _distinct(phrases, form) if not title.index.find(phrase.text)]
+    return [phrase.text for phrase in _distinct(phrases, form) if not title.body_index.find(phrase.text)]
 
 
 def _body_candidates(title: TitlePhrases, tagger: str, form: str) -> list[str]:

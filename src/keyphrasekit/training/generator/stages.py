@@ -39,7 +39,9 @@ def prepare_stages(
     for position, (name, stage) in enumerate(recipe.stages.items()):
         data = loaded[position]
         folder = recipe.checkpoint_folder / name
-        plan = settings | stage.model_dump(exclude={"dataset"}) | {"data": stage_digest(data), "after": list(stages)}
+        plan: dict[str, Any] = (
+            settings | stage.model_dump(exclude={"dataset"}) | {"data": stage_digest(data), "after": list(stages)}
+        )
         # Neither of the two changes a step that has been taken.
         check_plan(folder, plan, ["left_out", "processes" if (folder / "report.json").is_file() else "stop_step"])
         if has_begun(folder):

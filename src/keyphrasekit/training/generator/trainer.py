@@ -39,6 +39,8 @@ OnSave = Callable[[str, int, Path], None]  # is told each checkpoint's stage, st
 
 
 class _Trainer(Seq2SeqTrainer):
+    control: Any
+
     def _get_train_sampler(self, train_dataset: Any = None) -> EpochSampler:
         lengths = [len(ids) for ids in self.train_dataset["input_ids"]]
         total = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size

@@ -64,7 +64,8 @@ def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]
         return [ScoredPhrases.of(*pair, present=True) for pair in zip(rankings, documents, strict=True)]
 
     def f1_at_5(decay: float) -> float:
-        return average([Counts(int(own.hits[:5].sum()), 5, own.gold) for own in scored(decay)], "f1-of-means")[2]
+        counts = [Counts(int(own.hits[:5].sum()), 5, own.gold) for own in scored(decay)]
+        return float(average(counts, "f1-of-means")[2])
 
     decay = max(_DECAYS, key=f1_at_5)
     cut, _ = tune_threshold(scored(decay), _CUTS)
