@@ -52,6 +52,31 @@ def test_a_given_encoding_applies_to_what_is_not_utf8(tmp_path, encoding):
         assert read(save(tmp_path / "a.csv", table("Jäger").encode(actual)), encoding=encoding)[0].labels == ["Jäger"]
 
 
+def test_utf8_that_was_joined_to_a_code_page_is_not_misread(tmp_path):
+    data = "text\nSchrödinger’s café – naïve\n".encode("cp1252") + "β-blockers\n".encode()
+    assert [d.text for d in read(save(tmp_path / "a.csv", data))] == ["Schrödinger’s café – naïve", "β-blockers"]
+
+
+def test_an_array_may_end_in_a_comma_but_hold_no_endless_number(tmp_path):
+    assert read(save(tmp_path / "a.json", '[\n{"text": "a, ]"},\n\n]'))[0].text == "a, ]"
+    with pytest.raises(InputError, match="line 3: not JSON"):
+        read(save(tmp_path / "a.json", '[\n{"text": "a"},\n{"n": ' + "9" * 5_000 + "}]"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_array_that_is_cut_short_anywhere_is_refused(tmp_path):
+    text = json.dumps([{"text": "a", "n": 1.5}, {"text": "b", "n": None}], indent=1)
+    for end in range(1, len(text)):
+        with pytest.raises(InputError, match="not JSON"):
+            read(save(tmp_path / "a.json", text[:end]))
+
+
+def test_a_data_set_takes_half_of_a_surrogate_pair(run, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", [{"id": "\udc00", "text": "spam \ud800 filter", "tags": ["x\ud800"]}])
+    assert run("dataset", "benchmark", "--test", source, "-o", tmp_path / "out")[0] == 0
+    assert read(next((tmp_path / "out").rglob("*.parquet")))[0].text == "spam \ufffd filter"
+
+
 def test_an_unknown_encoding_is_refused(refused):
     assert "no encoding 'rot13'" in refused("tag", "--text", "x", "--encoding", "rot13")
 

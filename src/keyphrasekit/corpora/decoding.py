@@ -60,16 +60,23 @@ def _decode(pieces: Iterator[bytes]) -> Iterator[str]:
         return
     ahead = [piece]
     encoding = "utf-8"
-    if reading_options().encoding or SURROGATE.search(piece.decode(errors="surrogateescape")):
+    if reading_options().encoding or not _is_utf8(piece):
         size = 0
         while size < _READ_AHEAD and (piece := next(pieces, b"")):
             ahead.append(piece)
             size += len(piece)
         encoding = _encoding(last_ascii[-200:] + b"".join(piece for piece in ahead if not piece.isascii()))
     decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
-    yield from map(decoder.decode, itertools.chain(ahead, pieces))
+    # Files that were joined may differ. A line in a code page of single bytes is hardly ever valid UTF-8 by chance.
+    has_single_bytes = len("é北".encode().decode(encoding, errors="replace")) == 5
+    for piece in itertools.chain(ahead, pieces):
+        yield piece.decode() if has_single_bytes and _is_utf8(piece) else decoder.decode(piece)
     if rest := decoder.decode(b"", final=True):
         yield rest
+
+
+def _is_utf8(data: bytes) -> bool:
+    return not SURROGATE.search(data.decode(errors="surrogateescape"))
 
 
 def _encoding(sample: bytes) -> str:

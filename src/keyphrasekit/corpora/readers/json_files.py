@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -12,9 +13,8 @@ from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records, checked_
 from keyphrasekit.errors import InputError, first_line
 
 _DECODER = json.JSONDecoder(strict=False)
-_HALF_PAIR = r"\\u[dD][89a-fA-F]\w\w"
-_WHOLE_PAIR = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w"
-_TOKEN = re.compile(rf'"|{_WHOLE_PAIR}|({_HALF_PAIR})|\\.|(NaN|-?Infinity|\ufeff)|([\x00-\x1f])')
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_TOKEN = re.compile(r'"|\\.|(NaN|-?Infinity|\ufeff|,(?=\s*+\]))|([\x00-\x1f])')
 
 
 def json_lines(lines: Iterable[str], name: str) -> Records:
@@ -55,7 +55,8 @@ def json_values(pieces: Iterable[str], name: str, limit: int) -> Records:
             if depth > DEEPEST:
                 raise InputError(nesting_problem(place))
             if not depth:
-                yield place, Broken(nesting_problem(place)) if is_too_deep(builder.value) else builder.value
+                record = builder.value
+                yield place, Broken(nesting_problem(place)) if is_too_deep(record) else without_surrogates(record)
         if not depth and events:
             start = position
         if position - start > limit:
@@ -72,7 +73,7 @@ def _line_value(line: str, place: str) -> Any:
         return Broken(f"{place}: not JSON Lines ({reason})", line)
     if line.count("[") + line.count("{") > reading_options().max_depth and is_too_deep(value):
         return Broken(nesting_problem(place), line)
-    return without_surrogates(value) if re.search(_HALF_PAIR, line) else value
+    return without_surrogates(value) if _ESCAPED_SURROGATE.search(line) else value
 
 
 def _events(pieces: Iterable[str], name: str) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
@@ -80,7 +81,8 @@ def _events(pieces: Iterable[str], name: str) -> Iterator[tuple[int, int, list[t
     import ijson
 
     events = ijson.sendable_list()
-    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    # The C back end crashes the process on a number of thousands of digits, and garbles half of a surrogate pair.
+    parser = ijson.get_backend("python").basic_parse_coro(events, multiple_values=True)
     line = 1
     position = 0
     try:
@@ -96,29 +98,39 @@ def _events(pieces: Iterable[str], name: str) -> Iterator[tuple[int, int, list[t
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         yield line, position, events
         raise InputError(f"{name}, line {line}: not JSON ({first_line(error)})") from None
+    finally:
+        with suppress(ijson.JSONError, ValueError):  # a parser that is left halfway would complain when it is collected
+            parser.close()
     yield line, position, events
 
 
 def _standard_json(pieces: Iterable[str]) -> Iterator[str]:
-    """Mend what Python and pandas write but ijson refuses: NaN, half of a surrogate pair, a raw tab in a string."""
+    """Mend what ijson refuses: NaN, a raw tab in a string, a comma after the last item."""
     in_string = False
 
     def mend(token: re.Match[str]) -> str:
         nonlocal in_string
-        half_pair, bare, control = token.groups()
+        bare, control = token.groups()
         in_string ^= token[0] == '"'
         if bare and not in_string:
-            return " " if bare == "\ufeff" else "null"
+            return " " if bare in ",\ufeff" else "null"
         if control and in_string:
             return f"\\u{ord(control):04x}"
-        return "\ufffd" if half_pair else token[0]
+        return token[0]
 
     rest = ""
     for piece in pieces:
+        if not in_string and FENCE.fullmatch(piece):
+            piece = "\n"
         text = rest + piece
-        end = len(text.rstrip("\\-0123456789ABCDEFINabcdefintuy")) or len(text) * (len(text) > 10_000)
+        end = len(text.rstrip("\\-NaInfity")) or len(text) * (len(text) > 10_000)
         rest = text[end:]  # it may be the start of a token
-        if end and (in_string or not FENCE.fullmatch(text)):
-            yield _TOKEN.sub(mend, text[:end])
+        mended = _TOKEN.sub(mend, text[:end])
+        if not in_string and mended.rstrip().endswith(","):  # it waits for what follows
+            before, _, space = mended.rpartition(",")
+            mended = before + space
+            rest = "," + rest
+        if mended:
+            yield mended
     if rest:
         yield _TOKEN.sub(mend, rest)
