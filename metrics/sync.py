@@ -9,7 +9,14 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SOURCES = ("errors.py", "text/document.py", "text/protocol.py", "scoring/inputs.py", "scoring/scores.py")
+SOURCES = (
+    "errors.py",
+    "text/porter.py",
+    "text/document.py",
+    "text/protocol.py",
+    "scoring/inputs.py",
+    "scoring/scores.py",
+)
 
 
 def copies() -> dict[Path, str]:

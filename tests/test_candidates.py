@@ -3,10 +3,11 @@
 import pytest
 
 from helpers import mentions, phrases
-from keyphrasekit.ranking.selection import Selection, read_selection
+from keyphrasekit.ranking import selection
+from keyphrasekit.ranking.options import Options
 from keyphrasekit.sources.beams.configuration import Evidence
 from keyphrasekit.sources.beams.grounding import Grounder
-from keyphrasekit.sources.beams.phrases import Beam, evidence_ranking, paper_ranking, read_beam
+from keyphrasekit.sources.beams.votes import RawBeam, evidence_ranking, paper_ranking, read_beam
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import Lexicon
@@ -16,7 +17,7 @@ LEXICON = Lexicon("Bayesian methods peer to net x police https fish deep text mi
 
 def readings(text, *beams):
     ground = Grounder(Analysis(Document(text)), LEXICON)
-    return [read_beam(beam if isinstance(beam, Beam) else Beam(beam, -1, True), ground) for beam in beams]
+    return [read_beam(beam if isinstance(beam, RawBeam) else RawBeam(beam, -1, True), ground) for beam in beams]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_variants_are_one_phrase_with_every_mention():
 
 
 def test_the_papers_ranking_is_beam_order_without_a_cut_off_phrase():
-    beams = readings("cats dogs", Beam("dogs; fish", -0.1, True), Beam("cats; dogs; bir", -0.2, False))
+    beams = readings("cats dogs", RawBeam("dogs; fish", -0.1, True), RawBeam("cats; dogs; bir", -0.2, False))
     result = paper_ranking([beams])
     assert [(p["keyphrase"], p["present"]) for p in result] == [("dogs", True), ("fish", False), ("cats", True)]
     assert result[0]["score"] == result[1]["score"] > result[2]["score"]
@@ -75,7 +76,7 @@ BEAMS = ["restaurant reviews; restaurant; neural networks; deep text mining"] * 
 
 def select(**options):
     candidates = evidence_ranking([readings(TEXT, *BEAMS)], Evidence(decay=0.8, absent_weight=0.5))
-    return Selection(**read_selection(options)).apply(Analysis(Document(TEXT)), candidates, cut=0.46)
+    return selection.select(selection.Ranking(Analysis(Document(TEXT)), candidates, 0.46, 0.46), Options.of(**options))
 
 
 @pytest.mark.parametrize(
@@ -96,6 +97,14 @@ def test_selection(options, expected):
     assert phrases(select(**options)) == expected
 
 
+@pytest.mark.parametrize(("entry", "text"), [("sars vaccines", "SARS vaccine"), ("npus", "NPUs"), ("TVs", "TV")])
+def test_a_list_is_matched_as_the_text_spells_its_words(entry, text):
+    analysis = Analysis(Document(f"The {text} sold."))
+    ranking = selection.Ranking(analysis, [analysis.phrase(analysis.product.key(text)).scored(0.9)], 0.5, 0.5)
+    assert selection.select(ranking, Options.of(exclude=[entry])) == []
+    assert phrases(selection.select(ranking, Options.of(vocabulary=[entry]))) == [entry]
+
+
 def test_vocabulary_entries_carry_their_mentions():
     assert mentions(TEXT, select(vocabulary=["CO2"])[0]["spans"]) == ["CO₂"]
 
@@ -104,6 +113,8 @@ def test_vocabulary_entries_carry_their_mentions():
 def test_diversity_pushes_near_synonyms_apart():
     scores = {"cars": 0.9, "automobiles": 0.8, "tax law": 0.6}
     candidates = [{"keyphrase": p, "score": s, "present": False, "spans": []} for p, s in scores.items()]
-    result = Selection(diversity=0.7, top_k=3).apply(Analysis(Document()), candidates, cut=0.5)
+    result = selection.select(
+        selection.Ranking(Analysis(Document()), candidates, 0.5, 0.5), Options(diversity=0.7, top_k=3)
+    )
     assert phrases(result) == ["cars", "tax law", "automobiles"]
     assert [p["score"] for p in result] == sorted((p["score"] for p in result), reverse=True)

@@ -1,8 +1,9 @@
 import itertools
+import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import mentions
@@ -14,6 +15,7 @@ from keyphrasekit.text.keys import product_key
 from keyphrasekit.text.language import is_english
 from keyphrasekit.text.lexicon import document_names, learn_words, restore_case
 from keyphrasekit.text.noun_phrases import noun_phrases
+from keyphrasekit.text.porter import stem
 from keyphrasekit.text.protocol import meng_tokens, protocol_key
 from keyphrasekit.text.tokens import split_sentences, tokenize
 from keyphrasekit.text.windows import windows
@@ -42,7 +44,7 @@ TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=40).map(
 
 
 def words(text):
-    return Analysis(Document(text)).words
+    return Analysis(Document(text)).plain_words
 
 
 def found(text, phrase):
@@ -135,6 +137,28 @@ def test_the_product_key_keeps_apart(a, b):
     assert product_key(a) != product_key(b)
 
 
+ENDINGS = "y e s ed ing ied ies eed alli bli logi ation ion ll at bl iz ful ness ment ent al ly ous iti ic ate".split()
+
+
+@settings(max_examples=2_000)
+@given(st.text("aeyblstwxé1", max_size=5), st.lists(st.sampled_from(ENDINGS), max_size=3))
+def test_the_stems_are_nltks(start, endings):
+    from nltk.stem.porter import PorterStemmer
+
+    word = start + "".join(endings)
+    assert stem(word) == PorterStemmer().stem(word)
+
+
+def test_the_stems_of_real_words_are_nltks(shared):
+    from nltk.stem.porter import PorterStemmer
+
+    reference = PorterStemmer()
+    text = (shared / "data/fields/validation.jsonl").read_text(encoding="utf-8")
+    words = {*re.findall(r"\w+", text), *reference.pool}
+    assert len(words) > 20_000
+    assert [word for word in words if stem(word) != reference.stem(word)] == []
+
+
 def test_the_protocol_key_is_the_papers():
     assert meng_tokens("Real-time C++ (v2), 802.11 & 5 naïve_x's") == (
         "real time c++ ( v2 ) , [digit] . [digit] & 5 naïve _ x ' s".split()
@@ -213,6 +237,9 @@ def test_windows_leave_no_scrap():
     ("text", "english"),
     [
         ("Databases", True),
+        ("Café naïve β-blockers", True),
+        ("Spam filtering, text mining, image search, route planning", True),
+        ("Um novo método para a busca de documentos no arquivo.", False),
         ("Traffic in Los Angeles and Las Vegas, as seen by von Neumann et al.", True),
         ("The α-helix and the β-sheet", True),
         ("Wir stellen ein neues Verfahren für die Suche in großen Datenbanken vor.", False),

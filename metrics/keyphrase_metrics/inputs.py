@@ -1,8 +1,6 @@
 # Generated from keyphrasekit/scoring/inputs.py by metrics/sync.py. Do not edit.
 """Check the scorer's arguments, and bring each to one shape."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 

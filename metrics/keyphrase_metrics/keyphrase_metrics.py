@@ -9,12 +9,12 @@ from typing import Any
 
 import datasets
 import evaluate
-import nltk
 
 from .document import as_document
 from .errors import InputError
 from .inputs import Case, read_cases
-from .protocol import stem
+from .porter import stem
+from .protocol import Runs
 from .scores import score, score_cases
 
 

@@ -1,15 +1,12 @@
 # Generated from keyphrasekit/text/protocol.py by metrics/sync.py. Do not edit.
-"""The papers' key: Meng et al.'s tokens and Porter stems.
-
-The published metric carries this file, so it imports nothing from the package.
-"""
-
-from __future__ import annotations
+"""The papers' key: Meng et al.'s tokens and Porter stems."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .porter import stem
 
 DIGIT = "[digit]"
 _MENG = re.compile(r"\[digit\]|<digit>|(?:[^\W_]|[#&+*])+|[_<>,().']")
@@ -19,12 +16,6 @@ def meng_tokens(text: str) -> list[str]:
     """Lower-case, split at hyphens too, and write integers of two or more digits as `[digit]`."""
     tokens = _MENG.findall(unicodedata.normalize("NFC", text).lower())
     return [DIGIT if token == "<digit>" or (len(token) > 1 and token.isdecimal()) else token for token in tokens]
-
-
-@lru_cache(maxsize=200_000)
-def stem(word: str) -> str:
-    """NLTK's Porter stem, in its default mode. Stemming a stem can change it again, so call this once."""
-    return _stemmer()(word)
 
 
 @lru_cache(maxsize=200_000)
@@ -46,11 +37,3 @@ class Runs:
         """Every position at which the phrase starts."""
         starts = self._starts.get(phrase[0], ()) if phrase else ()
         return [start for start in starts if self._keys[start : start + len(phrase)] == phrase]
-
-
-@cache
-def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer  # takes seconds to import
-
-    porter: Callable[[str], str] = PorterStemmer().stem
-    return porter

@@ -1,15 +1,14 @@
 # Generated from keyphrasekit/scoring/scores.py by metrics/sync.py. Do not edit.
 """Scores under four protocols. Counting within a document is kept apart from averaging over documents."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .errors import InputError, check_choice
 from .inputs import Case, read_cases, read_cuts
-from .protocol import Runs, meng_tokens, stem
+from .porter import stem
+from .protocol import Runs, meng_tokens
 
 SCORER_VERSION = 1  # raised whenever the same input would get another score
 CUTS = (5, 10, "M", "O")

@@ -1,7 +1,5 @@
 """Check the scorer's arguments, and bring each to one shape."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Bootstrap intervals over documents: for any mean, for the protocols' F1, and for the difference of two systems."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple

@@ -1,14 +1,13 @@
 """Scores under four protocols. Counting within a document is kept apart from averaging over documents."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.scoring.inputs import Case, read_cases, read_cuts
-from keyphrasekit.text.protocol import Runs, meng_tokens, stem
+from keyphrasekit.text.porter import stem
+from keyphrasekit.text.protocol import Runs, meng_tokens
 
 SCORER_VERSION = 1  # raised whenever the same input would get another score
 CUTS = (5, 10, "M", "O")

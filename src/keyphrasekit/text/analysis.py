@@ -1,46 +1,80 @@
-"""A document, tokenised once and shared by everything that reads it."""
+"""A document, analysed once and shared by everything that reads it."""
 
-from __future__ import annotations
-
+import itertools
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from keyphrasekit.text.candidates import Candidates, ngram_candidates, noun_candidates
 from keyphrasekit.text.document import FIELDS, Document, Field, Span
+from keyphrasekit.text.keys import Key, stem_key
+from keyphrasekit.text.language import is_english
+from keyphrasekit.text.parts_of_speech import tag
+from keyphrasekit.text.phrases import Phrase
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
-from keyphrasekit.text.tokens import Token, split_sentences
+from keyphrasekit.text.tokens import Sentence, split_sentences
+from keyphrasekit.text.words import Word, read_words
 
-
-class Sentence(NamedTuple):
-    """The tokens of one sentence, with offsets into `field`."""
-
-    field: Field
-    tokens: list[Token]
+_TITLE_WEIGHT = 2
 
 
 class Analysis:
-    """A document's sentences, and its two presence indexes, each built on first use."""
+    """A document's sentences. Every other part is worked out on first use."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.sentences = [
             Sentence(field, tokens) for field in FIELDS for tokens in split_sentences(getattr(document, field))
         ]
-
-    def slice(self, field: Field, start: int, end: int) -> str:
-        """A stretch of the document on one line."""
-        text = self.document.title if field == "title" else self.document.text
-        return one_line(text[start:end])
-
-    def spelling(self, spans: Sequence[Span]) -> str:
-        """A phrase as its first mention on one line spells it."""
-        spellings = (getattr(self.document, s["field"])[s["start"] : s["end"]] for s in spans)
-        return next((s for s in spellings if s == " ".join(s.split())), None) or self.slice(**spans[0])
+        self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
+        self._phrases: dict[Key, Phrase | None] = {}
 
     @cached_property
-    def words(self) -> list[str]:
-        """Every word, in order, without markup or punctuation."""
+    def words(self) -> list[Word]:
+        """Every token with its keys, punctuation and markup too. Candidates are places in this list."""
+        return read_words(self.sentences)
+
+    @cached_property
+    def plain_words(self) -> list[str]:
+        """Every word as it is spelled, without markup or punctuation."""
         return [token.text for sentence in self.sentences for token in sentence.tokens if token.kind == "word"]
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The part of speech of each of `words`."""
+        return [label for sentence in self.sentences for label in tag(sentence.tokens)]
+
+    @cached_property
+    def ngrams(self) -> Candidates:
+        """The runs of up to five words that could be keyphrases."""
+        return ngram_candidates(self.words)
+
+    @cached_property
+    def nouns(self) -> Candidates:
+        """The noun phrases."""
+        return noun_candidates(self.words, self.tags)
+
+    @cached_property
+    def topical(self) -> list[int]:
+        """The places of the nouns and adjectives."""
+        inside = {place for mentions in self.nouns.values() for mention in mentions for place in range(*mention)}
+        return [place for place, label in enumerate(self.tags) if label.startswith(("JJ", "NN")) or place in inside]
+
+    @cached_property
+    def terms(self) -> Counter[str]:
+        """How often each stem, and each pair of neighbouring stems, occurs. The title counts double."""
+        counts: Counter[str] = Counter()
+        for words, weight in ((self.words[: self.title_length], _TITLE_WEIGHT), (self.words[self.title_length :], 1)):
+            keys = (word.key if word.content and word.letters else ("",) for word in words)
+            stems = [part for key in keys for part in stem_key(key)]
+            pairs = [f"{first} {second}" for first, second in itertools.pairwise(stems) if first and second]
+            counts.update([*filter(None, stems), *pairs] * weight)
+        return counts
+
+    @cached_property
+    def english(self) -> bool:
+        """Whether it may be English."""
+        return is_english(self.plain_words)
 
     @cached_property
     def product(self) -> ProductIndex:
@@ -51,6 +85,22 @@ class Analysis:
     def protocol(self) -> ProtocolIndex:
         """Presence as the papers define it."""
         return ProtocolIndex(self.sentences)
+
+    def phrase(self, key: Key) -> Phrase | None:
+        """The phrase with that product key as the text spells it, or None if it has no whole mention."""
+        if key not in self._phrases:
+            spans = self.product.find_key(key)
+            self._phrases[key] = Phrase(key, self._spelling(spans), spans) if spans else None
+        return self._phrases[key]
+
+    def slice(self, field: Field, start: int, end: int) -> str:
+        """A stretch of the document on one line."""
+        return one_line(getattr(self.document, field)[start:end])
+
+    def _spelling(self, spans: Sequence[Span]) -> str:
+        """The first mention that stands on one line, if there is one."""
+        mentions = (getattr(self.document, span["field"])[span["start"] : span["end"]] for span in spans)
+        return next((text for text in mentions if text == " ".join(text.split())), None) or self.slice(**spans[0])
 
 
 def one_line(text: str) -> str:

@@ -1,13 +1,11 @@
 """The two kinds of candidate: noun phrases for the graph learners, and n-grams for YAKE and the heads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from keyphrasekit.text.function_words import has_function_edge
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key
 from keyphrasekit.text.words import Word
 
 MAX_NGRAM = 5
@@ -68,7 +66,8 @@ def _is_version(words: Sequence[Word], n: int) -> bool:
     """Whether word `n` is a number that belongs to the name before it, as in IEEE 802.11."""
     if not 0 < n < len(words) or words[n].letters or words[n].kind != "word" or _YEAR.fullmatch(words[n].text):
         return False
-    name, after = words[n - 1], words[n + 1].text if n + 1 < len(words) else ""
+    name = words[n - 1]
+    after = words[n + 1].text if n + 1 < len(words) else ""
     return name.content and name.text[0].isupper() and name.sentence == words[n].sentence and after != "%"
 
 

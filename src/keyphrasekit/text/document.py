@@ -1,11 +1,9 @@
 """What goes in (`Document`) and what comes out (`Keyphrase`)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from keyphrasekit.errors import InputError
 
@@ -23,12 +21,14 @@ class Span(TypedDict):
 
 
 class Keyphrase(TypedDict):
-    """One result, ready for JSON."""
+    """One result, ready for JSON. `below_cut` marks one that the model would leave out by default."""
 
     keyphrase: str
     score: float
     present: bool
     spans: list[Span]
+    below_cut: NotRequired[bool]
+    votes: NotRequired[dict[str, float]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,5 @@
 """English function words. General stop lists will not do: they hold "computer" and "system"."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from keyphrasekit.text.keys import fold

@@ -4,16 +4,15 @@ It folds NFKC, case, plurals, possessives, and hyphen against space. It does not
 The papers' key is in `protocol`.
 """
 
-from __future__ import annotations
-
 import unicodedata
 from functools import lru_cache
 
 import regex
 
-from keyphrasekit.text.protocol import stem
+from keyphrasekit.text.porter import stem
 from keyphrasekit.text.tokens import Token, tokenize
 
+Key = tuple[str, ...]
 PART = regex.compile(r"[^-‐‑–/\s]+")
 
 _IRREGULAR = {
@@ -80,12 +79,18 @@ def phrase_parts(phrase: str) -> list[str]:
     return [part.text for token in tokenize(phrase) for part in token_parts(token)]
 
 
-def product_key(phrase: str) -> tuple[str, ...]:
+def product_key(phrase: str) -> Key:
     """The key under which a phrase's mentions are merged for users."""
     return tuple(word_key(part) for part in phrase_parts(phrase))
 
 
 @lru_cache(maxsize=25_000)
-def stem_key(key: tuple[str, ...]) -> tuple[str, ...]:
+def stem_key(key: Key) -> Key:
     """A product key with its words stemmed. It joins cluster and clustering, but not HTTP and HTTPS, or two numbers."""
     return tuple(stem(word) if word.isalpha() and not word.endswith("s") else word for word in key)
+
+
+@lru_cache(maxsize=10_000)
+def parts_of(key: Key) -> frozenset[Key]:
+    """Every shorter unbroken run of a key's words."""
+    return frozenset(key[start : start + size] for size in range(1, len(key)) for start in range(len(key) - size + 1))

@@ -1,29 +1,28 @@
-"""A cheap test for text that an English model should not be trusted with."""
+"""Whether an English model can be trusted with a text."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
-import regex
-
-from keyphrasekit.text.function_words import FUNCTION_WORDS
-
-_LATIN = regex.compile(r"\p{Latin}")
-_LETTER = regex.compile(r"\p{L}")
-# Common function words of other languages in Latin script, less any that are English words too.
-_FOREIGN = frozenset(
-    """al auch auf aus av avec bei che ci com como con da dan dans das dei del della dem den der des det di du een ein
-    eine einem einen einer el em en est et ett för für het il ist jest la las le les los mit na nel nicht nie não och
-    oder og para por pour que qui se sich sind się som sont sur um uma una und une va ve voor von werden wir wird yang
-    zijn zu zum zur är""".split()
-)
+_ENGLISH_ONLY = frozenset(["and", "are", "for", "from", "of", "that", "the", "this", "with"])
+_ENGLISH_SHARE = 0.06  # a text with this share of those words needs no detector, which is slow to load
+_SHORT = 6  # words; the detector cannot be trusted with fewer, if they are in Latin letters
+_SURE = 0.01
 
 
 def is_english(words: Sequence[str]) -> bool:
-    """False when most letters are not Latin, or when other languages' function words outnumber English ones."""
-    text = "".join(words)
-    if not text.isascii() and 2 * len(_LATIN.findall(text)) < len(_LETTER.findall(text)):
-        return False
-    lower = [word for word in words if word.islower()]  # so that Los Angeles and DES are not counted
-    foreign = [word for word in lower if word in _FOREIGN]
-    return len(set(foreign)) < 2 or len(foreign) <= sum(word in FUNCTION_WORDS for word in lower)
+    """False only when a language detector gives English next to no chance."""
+    text = " ".join(words[:300]).lower()
+    if len(words) < _SHORT and (not words or re.search("[a-z]", text)):
+        return True
+    if sum(word.lower() in _ENGLISH_ONLY for word in words) > _ENGLISH_SHARE * len(words):
+        return True
+    return bool(dict(_detector().rank(text))["en"] > _SURE)
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,7 +1,5 @@
 """Check and spell a phrase that is not in the text: real words, in lower case except for names and acronyms."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -25,7 +23,7 @@ def learn_words(documents: Iterable[Analysis]) -> list[str]:
     documents_with: Counter[str] = Counter()
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for analysis in documents:
-        texts = [*analysis.words, *analysis.document.labels]
+        texts = [*analysis.plain_words, *analysis.document.labels]
         documents_with.update({fold(part) for text in texts for part in PART.findall(text)})
         if not analysis.document.text.islower():  # a lower-cased corpus says nothing about case
             for word in sorted({word for word, _ in _telling_words(analysis)}):

@@ -1,6 +1,6 @@
 """Find the stretches of a text that are markup or boilerplate. The text itself is never rewritten."""
 
-from __future__ import annotations
+from functools import cache
 
 import regex
 
@@ -20,36 +20,39 @@ _OWNER = (
     r"(?:(?<!\b(?:Ltd|Inc|LLC|GmbH|B\.V\.|IEEE|ACM))[\s,]{0,3}(?:(?:\p{Lu}\.)++|[\p{Lu}\d][\w'’-]*+(?:\(s\))?|&"
     r"|(?:and|authors?|behalf|by|exclusive|for|licen[cs]e|of|on|part|the|to|under)\b)){0,25}\.?"
 )
+_ATTRIBUTE = r"\s+[\w:-]{1,40}\s*=\s*(?:\"[^\"]{0,500}\"|'[^']{0,500}'|[^\s<>]{1,500})"
 _YEAR = r"(?:19|20)\d\d\b"
 
-# Every repeat is bounded or possessive, so the scan is linear in the text's length.
-_NOISE = regex.compile(
-    "|".join(
-        [
-            r"\x1b\[[\d;]{0,20}m",  # a terminal's colour codes
-            r"<!--.{0,2000}?-->",
-            rf"(?i:</?(?:{_TAGS})(?:\s+[\w:-]{{1,40}}\s*=\s*(?:\"[^\"]{{0,500}}\"|'[^']{{0,500}}'|[^\s<>]{{1,500}}))"
-            r"{0,20}\s*/?>)",
-            r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});",
-            r"(?i:\b(?:https?://|ftp://|www\.|doi:\s?10\.)[^\s<>\"]*[^\s<>\".,;:)\]])",
-            r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,5}",
-            r"\$\$[^$]{1,1000}+\$\$",
-            r"\$(?![\s$])(?!\d[\d,.]{0,20}+[ a-zA-Z/–-])[^$\n]{1,200}+(?<!\s)\$(?!\d)",  # maths, but not prices
-            r"\\\(.{1,300}?\\\)|\\\[.{1,1000}?\\\]",
-            r"\\(?:cite[a-z]{0,5}|ref|eqref|label|url|begin|end)\{[^{}]{0,200}\}",
-            r"\\[a-zA-Z]{2,30}",
-            rf"(?:(?i:(?:crown )?copyright)\s*)?(?:©|\([cC]\)(?=\s*{_YEAR})){_OWNER}",
-            rf"\b(?i:copyright)\s+{_YEAR}{_OWNER}",
-            r"(?i:\ball\s+rights\s+reserved\b\.?)",
-            rf"\bPublished by (?=\p{{Lu}})(?<=(?:^|[.\n]\s{{0,3}})Published by ){_OWNER}",
-            r"(?i:\[no abstract available\])",
-            rf"(?:\b(?=\p{{Lu}}{{3}})|(?<=(?:^|[.!?>\n])\s{{0,3}})(?=\p{{Lu}}))(?i:{_HEADING}) ?:",
-        ]
-    ),
-    regex.DOTALL,
-)
+# Each pattern, and the strings of which a match holds at least one, in lower case. Most texts have few of those, and
+# are scanned for only a few patterns. Every repeat is bounded or possessive, so a scan is linear in the text's length.
+_NOISE = {
+    r"\x1b\[[\d;]{0,20}m": ["\x1b"],  # a terminal's colour codes
+    r"<!--.{0,2000}?-->": ["<!--"],
+    rf"(?i:</?(?:{_TAGS})(?:{_ATTRIBUTE}){{0,20}}\s*/?>)": ["<"],
+    r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});": ["&"],
+    r"(?i:\b(?:https?://|ftp://|www\.|doi:\s?10\.)[^\s<>\"]*[^\s<>\".,;:)\]])": ["://", "www.", "doi:"],
+    r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,5}": ["@"],
+    r"\$\$[^$]{1,1000}+\$\$": ["$"],
+    r"\$(?![\s$])(?!\d[\d,.]{0,20}+[ a-zA-Z/–-])[^$\n]{1,200}+(?<!\s)\$(?!\d)": ["$"],  # maths, but not prices
+    r"\\\(.{1,300}?\\\)|\\\[.{1,1000}?\\\]": ["\\"],
+    r"\\(?:cite[a-z]{0,5}|ref|eqref|label|url|begin|end)\{[^{}]{0,200}\}": ["\\"],
+    r"\\[a-zA-Z]{2,30}": ["\\"],
+    rf"(?:(?i:(?:crown )?copyright)\s*)?(?:©|\([cC]\)(?=\s*{_YEAR})){_OWNER}": ["©", "(c)"],
+    rf"\b(?i:copyright)\s+{_YEAR}{_OWNER}": ["copyright"],
+    r"(?i:\ball\s+rights\s+reserved\b\.?)": ["reserved"],
+    rf"\bPublished by (?=\p{{Lu}})(?<=(?:^|[.\n]\s{{0,3}})Published by ){_OWNER}": ["published by"],
+    r"(?i:\[no abstract available\])": ["[no abstract"],
+    rf"(?=\p{{Lu}})(?:\b(?=\p{{Lu}}{{3}})|(?<=(?:^|[.!?>\n])\s{{0,3}}))(?i:{_HEADING}) ?:": [":"],
+}
 
 
 def noise_spans(text: str) -> list[tuple[int, int]]:
     """Offsets of HTML tags and entities, URLs, LaTeX, copyright lines and structured abstracts' headings."""
-    return [match.span() for match in _NOISE.finditer(text)]
+    folded = text.casefold()
+    patterns = [pattern for pattern, signs in _NOISE.items() if any(sign in folded for sign in signs)]
+    return [match.span() for match in _compiled("|".join(patterns)).finditer(text)] if patterns else []
+
+
+@cache
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.DOTALL)

@@ -1,15 +1,13 @@
 """Noun phrases by the TPG paper's grammar."""
 
-from __future__ import annotations
-
-from functools import cache
-from typing import Any, NamedTuple
+import re
+from typing import NamedTuple
 
 from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Field
 from keyphrasekit.text.parts_of_speech import tag
 
-GRAMMAR = "NP: {<NN.*|JJ>*<NN.*>}"
+_GRAMMAR = re.compile("[NJ]*N")  # <NN.*|JJ>*<NN.*>, with a letter for each tag
 
 
 class NounPhrase(NamedTuple):
@@ -30,15 +28,9 @@ def noun_phrases(analysis: Analysis, tagger: str = "hanta", field: Field | None 
     phrases = []
     for sentence in analysis.sentences:
         if field in (None, sentence.field):
-            tagged = list(zip((token.text for token in sentence.tokens), tag(sentence.tokens, tagger), strict=True))
-            for chunk in _parser().parse(tagged).subtrees(lambda tree: tree.label() == "NP"):
-                words, tags = zip(*chunk.leaves(), strict=True)
-                phrases.append(NounPhrase(sentence.field, words, tags))
+            words = tuple(token.text for token in sentence.tokens)
+            tags = tuple(tag(sentence.tokens, tagger))
+            letters = "".join("N" if label.startswith("NN") else "J" if label == "JJ" else "x" for label in tags)
+            for match in _GRAMMAR.finditer(letters):
+                phrases.append(NounPhrase(sentence.field, words[slice(*match.span())], tags[slice(*match.span())]))
     return phrases
-
-
-@cache
-def _parser() -> Any:
-    from nltk import RegexpParser  # takes seconds to import
-
-    return RegexpParser(GRAMMAR)

@@ -1,7 +1,5 @@
 """Part-of-speech taggers, both giving the Penn tags that the paper's grammar is written in."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -12,7 +10,7 @@ from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.tokens import Token
 
 TAGGERS = ("hanta", "nltk")
-Tagger = Callable[[list[str]], list[str]]
+_TagWords = Callable[[list[str]], list[str]]
 
 _ASCII_QUOTES = str.maketrans("‘’“”‐‑–", "''\"\"---", "\u00ad\r\n ")
 _DETERMINERS = frozenset(["AT0", "DPS", "AJ0"])
@@ -33,7 +31,7 @@ def _tagger_form(token: Token) -> str:
 
 
 @cache
-def _hanta() -> Tagger:
+def _hanta() -> _TagWords:
     from HanTa import HanoverTagger
 
     # An absolute path, since HanTa would first unpickle a file of that name from the working directory.
@@ -75,7 +73,7 @@ def _penn(word: str, c5: str, before: str) -> str:
 
 
 @cache
-def _nltk() -> Tagger:
+def _nltk() -> _TagWords:
     from nltk.tag import PerceptronTagger
 
     try:

@@ -1,7 +1,5 @@
 """Where a phrase stands in a document, under either key."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -11,12 +9,9 @@ import regex
 
 from keyphrasekit.text.document import Field, Span
 from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import fold, phrase_parts, token_parts, word_key
+from keyphrasekit.text.keys import Key, fold, phrase_parts, token_parts, word_key
 from keyphrasekit.text.protocol import Runs, protocol_key
-from keyphrasekit.text.tokens import Token
-
-Key = tuple[str, ...]
-Sentences = Iterable[tuple[Field, list[Token]]]
+from keyphrasekit.text.tokens import Sentence, Token
 
 
 class _Unit(NamedTuple):
@@ -34,7 +29,7 @@ _BARRIER = _Unit("", "text", Token("", 0, 0, "noise"), Token("", 0, 0, "noise"))
 class _Index:
     """A document as a row of keys, with a barrier at markup and at each sentence's end."""
 
-    def __init__(self, sentences: Sentences) -> None:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._units: list[_Unit] = []
         for field, tokens in sentences:
             for token in tokens:
@@ -43,7 +38,8 @@ class _Index:
                 else:
                     self._units.extend(_Unit(key, field, part, token) for key, part in self._keyed_parts(token))
             self._units.append(_BARRIER)
-        self._runs = Runs([unit.key for unit in self._units])
+        self.keys = tuple(unit.key for unit in self._units)
+        self._runs = Runs(self.keys)
 
     def _keyed_parts(self, token: Token) -> list[tuple[str, Token]]:
         raise NotImplementedError

@@ -1,12 +1,11 @@
 """The one tokeniser: words and punctuation with their offsets, grouped into sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
 
+from keyphrasekit.text.document import Field
 from keyphrasekit.text.markup import noise_spans
 
 MAX_WORD_CHARS = 100
@@ -40,6 +39,13 @@ class Token(NamedTuple):
     start: int
     end: int
     kind: str
+
+
+class Sentence(NamedTuple):
+    """The tokens of one sentence, with offsets into `field`."""
+
+    field: Field
+    tokens: list[Token]
 
 
 def tokenize(text: str) -> list[Token]:

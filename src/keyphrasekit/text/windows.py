@@ -1,11 +1,9 @@
 """Cut a long document into windows that a model can read."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from keyphrasekit.text.analysis import Sentence
+from keyphrasekit.text.tokens import Sentence
 
 
 def windows(sentences: Sequence[Sentence], size: Callable[[Sentence], int], limit: int) -> list[list[Sentence]]:
@@ -16,11 +14,13 @@ def windows(sentences: Sequence[Sentence], size: Callable[[Sentence], int], limi
     pieces = [piece for sentence in sentences for piece in _fit(sentence, size, limit)]
     left = sum(length for _, length in pieces)
     result: list[list[Sentence]] = []
-    used, aim = 0, 0.0
+    used = 0
+    aim = 0.0
     for sentence, length in pieces:
         if not result or used + length > limit or used >= aim > 0:
             result.append([])
-            used, aim = 0, left / math.ceil(left / limit) if left > limit else 0
+            used = 0
+            aim = left / math.ceil(left / limit) if left > limit else 0
         result[-1].append(sentence)
         used += length
         left -= length
@@ -29,7 +29,8 @@ def windows(sentences: Sequence[Sentence], size: Callable[[Sentence], int], limi
 
 def _fit(sentence: Sentence, size: Callable[[Sentence], int], limit: int) -> Iterator[tuple[Sentence, int]]:
     """The sentence with its size, halved until the pieces fit."""
-    length, middle = size(sentence), len(sentence.tokens) // 2
+    length = size(sentence)
+    middle = len(sentence.tokens) // 2
     if length <= limit or not middle:
         yield sentence, length
     else:

@@ -1,16 +1,13 @@
 """A document as one row of words, which candidates, graphs and encoders all index into."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import token_parts, word_key
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key, token_parts, word_key
 from keyphrasekit.text.protocol import protocol_key
-from keyphrasekit.text.tokens import Token
+from keyphrasekit.text.tokens import Sentence, Token
 
 
 class Word(NamedTuple):
@@ -25,11 +22,11 @@ class Word(NamedTuple):
     letters: bool
 
 
-def read_words(analysis: Analysis) -> list[Word]:
+def read_words(sentences: Iterable[Sentence]) -> list[Word]:
     """Every token in reading order, punctuation and markup too, since they keep phrases apart."""
     return [
         Word(token.text, token.kind, number, *_describe(token.text if token.kind != "noise" else "", token.kind))
-        for number, sentence in enumerate(analysis.sentences)
+        for number, sentence in enumerate(sentences)
         for token in sentence.tokens
     ]
 
