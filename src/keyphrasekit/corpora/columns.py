@@ -1,7 +1,5 @@
 """Which of a record's keys holds its id, title, text, keyphrases and year."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A tagged row as the records of an output: a copy with our phrases added, or one record for each phrase."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column, our_column

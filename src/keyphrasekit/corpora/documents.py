@@ -1,7 +1,5 @@
 """Read documents from files of any format, folders, the Hub and standard input."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path

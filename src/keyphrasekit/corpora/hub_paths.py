@@ -1,7 +1,5 @@
 """Files that are named by `hf://` paths, brought to the Hub's cache."""
 
-from __future__ import annotations
-
 import glob
 import re
 from collections.abc import Iterable

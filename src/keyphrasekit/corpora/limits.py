@@ -1,7 +1,5 @@
 """The options for reading files, and the limits among them. Each refusal names the option that raises its limit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """Open a file or standard input as text, whatever its compression, encoding and line ends."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import itertools

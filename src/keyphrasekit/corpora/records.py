@@ -1,7 +1,5 @@
 """Turn one record of a file into a `Document`, whatever its columns are called."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterable, Mapping

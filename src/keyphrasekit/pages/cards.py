@@ -1,7 +1,5 @@
 """The Markdown that cards are made of. Whatever comes from a user stays text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Find a folder: in the package, on disk, in the Hub cache, or by a download that is announced first."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os

@@ -1,77 +1,61 @@
-"""A model's folder: opening it lazily, copying it, and replacing it."""
-
-from __future__ import annotations
+"""A model's folder: its files, their digest, and a copy of them."""
 
 import hashlib
 import shutil
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, Self
 
-import torch
+from keyphrasekit.store.atomic import replacing
+from keyphrasekit.store.files import REPORT, visible_files
 
-from keyphrasekit.store.files import fetch, visible_files
+# One of these that is left from an earlier model would be taken for a part of the new one.
+MODEL_PARTS = (
+    "adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json", "corpus.json",
+    "ranker", "encoders", "generators", "embedder", "light.safetensors", REPORT,
+)  # fmt: skip
 
 
-class SavedModel:
-    """What `transformers.pipeline` needs of a model, for one that is a folder or a Hub id."""
+def span_folder(ranker: Path) -> Path:
+    """A ranker's span model. The shipped generator has no copy of its own: it uses the ensemble's, beside it."""
+    shared = ranker.resolve().parents[1] / "aeke/encoders/minilm"
+    is_shipped = ranker.resolve().parent.name == "generator" and shared.is_dir()
+    return shared if is_shipped and not (ranker / "spans").exists() else ranker / "spans"
 
-    def __init__(self, name: str | Path, revision: str | None = None, **hub: Any) -> None:
-        self._name, self._revision, self.hub = name, revision, hub
-        self.device = torch.device("cpu")
 
-    @classmethod
-    def from_pretrained(cls, name: str | Path, revision: str | None = None, **options: Any) -> Self:
-        """Reads nothing yet, because `transformers.pipeline` hides an error raised here and tries other classes."""
-        # For an adapter on the Hub, it passes a revision that it has resolved to the base model's commit.
-        revision = getattr(revision, "initial", revision)
-        return cls(name, revision, **{key: options[key] for key in ("token", "cache_dir") if options.get(key)})
-
-    @cached_property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return fetch(self._name, self._revision, **self.hub)
-
-    def to(self, device: torch.device) -> Self:
-        """Choose where the model will run."""
-        self.device = device
-        return self
-
-    def save_pretrained(self, folder: str | Path) -> None:
-        """Copy the model's files."""
-        if Path(folder).resolve() != self.folder.resolve():
-            copy_files(self.folder, Path(folder))
+def model_files(folder: Path) -> dict[str, Path]:
+    """A folder's visible files by their names, with any that it shares, so that a copy is complete in itself."""
+    files = {name: folder / name for name in visible_files(folder)}
+    if (folder / "ranker").is_dir():
+        spans = span_folder(folder / "ranker")
+        files |= {f"ranker/spans/{name}": spans / name for name in visible_files(spans)}
+    return dict(sorted(files.items()))
 
 
 def copy_files(source: Path, target: Path, without: Collection[str] = ()) -> None:
-    """Copy a folder's files, but not hidden ones, those in `without`, or the links and permissions of a cache."""
-    for name in (name for name in visible_files(source) if name.partition("/")[0] not in without):
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, target / name)
+    """Copy a model's files, but not those in `without`, or the links and permissions of a cache."""
+    for name, path in model_files(source).items():
+        if name.partition("/")[0] not in without:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target / name)
+
+
+def copy_model(source: Path, target: Path) -> None:
+    """Put a copy of a model in a folder, in place of any model there. Other files stay."""
+    if target.resolve() != source.resolve():
+        with replacing(target, stale=MODEL_PARTS) as draft:
+            is_generator = (source / "words.json").is_file()  # its report may quote documents
+            copy_files(source, draft, without=[REPORT] if is_generator else [])
 
 
 def folder_digest(folder: Path) -> str:
     """Changes with a model's weights and settings, and not with its card."""
-    digest = hashlib.sha256()
-    for name in (name for name in visible_files(folder) if name.endswith((".json", ".safetensors"))):
-        with (folder / name).open("rb") as file:
+    return files_digest(path for name, path in model_files(folder).items() if name.endswith((".json", ".safetensors")))
+
+
+def files_digest(files: Iterable[Path], salt: str = "") -> str:
+    """Changes whenever one of the files does, or the salt."""
+    digest = hashlib.sha256(salt.encode())
+    for path in files:
+        with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Without transformers' progress bar for loading weights, and its table of the base's unused ones."""
-    from transformers.utils import logging as transformers_logging
-
-    shown, level = transformers_logging.is_progress_bar_enabled(), transformers_logging.get_verbosity()
-    transformers_logging.disable_progress_bar()
-    transformers_logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        transformers_logging.set_verbosity(level)
-        if shown:
-            transformers_logging.enable_progress_bar()

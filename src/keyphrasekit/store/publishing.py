@@ -1,7 +1,5 @@
 """Send an upload to the Hub as one commit, so that a failed push leaves the repository as it was."""
 
-from __future__ import annotations
-
 import logging
 import sys
 import tempfile

@@ -1,7 +1,5 @@
 """What goes to the Hub for a model, a data set, the metric or the Space. Only a kind's own files ever go."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Iterable, Sequence
@@ -10,7 +8,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, PLACEHOLDER, REPORT, bundled, visible_files
+from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, PLACEHOLDER, REPORT, bundled
+from keyphrasekit.store.folders import model_files
 from keyphrasekit.store.wheels import own_wheel
 
 _WEIGHTS = (
@@ -109,13 +108,14 @@ def _is_model(folder: Path) -> bool:
         return False
 
 
-def _shareable_files(folder: Path) -> list[str]:
-    return [name for name in visible_files(folder) if "__pycache__" not in name and not _matches(name, _REPORTS)]
+def _shareable_files(folder: Path) -> dict[str, Path]:
+    files = model_files(folder).items()
+    return {name: path for name, path in files if "__pycache__" not in name and not _matches(name, _REPORTS)}
 
 
 def _own_files(folder: Path, patterns: tuple[str, ...], repo_id: str) -> dict[str, Path | bytes]:
     names = _shareable_files(folder)
-    files: dict[str, Path | bytes] = {name: folder / name for name in names if _matches(name, patterns)}
+    files: dict[str, Path | bytes] = {name: path for name, path in names.items() if _matches(name, patterns)}
     if others := [name for name in names if name not in files]:
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""
         warnings.warn(f"left out, since keyphrasekit did not write them: {', '.join(others[:3])}{more}", stacklevel=2)

@@ -1,7 +1,5 @@
 """A wheel of the running package, so that a Space can carry it whether or not there is a checkout to build from."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import io

@@ -1,7 +1,5 @@
 """BibTeX entries as records, through bibtexparser, a few at a time."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Tell a file's format, by its name or else by how it starts, and give its records."""
 
-from __future__ import annotations
-
 import io
 import itertools
 import re

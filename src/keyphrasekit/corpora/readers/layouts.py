@@ -1,7 +1,5 @@
 """The layouts that benchmark corpora are published in, as records with the usual keys."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The text of a PDF, through pypdf."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import re

@@ -3,8 +3,6 @@
 rispy is not used, since it drops a repeated tag's values and a last record that was cut short, both in silence.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A tagged document as text to read."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence
