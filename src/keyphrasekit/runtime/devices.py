@@ -1,40 +1,49 @@
 """Where models run, and in what precision."""
 
-from __future__ import annotations
-
 import os
+import warnings
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from contextlib import contextmanager
 from typing import Any
 
 import torch
-from threadpoolctl import ThreadpoolController
 
-from keyphrasekit.errors import InputError, check_choice, first_line
+from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.runtime.processes import on_cpu
-
-_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 def usable_device(device: Any = None) -> torch.device:
-    """The device, if this machine has it. By default a GPU, of which each process of a launcher takes its own."""
-    if device is None:
-        found = torch.accelerator.current_accelerator(check_available=True)
-        if found is None or on_cpu():
-            return torch.device("cpu")
-        device = torch.device(found.type, int(os.environ.get("LOCAL_RANK", 0)) % torch.accelerator.device_count())
+    """The device, if it works. By default it is a CUDA GPU, of which each process of a launcher takes its own.
+
+    As in transformers, a number is the index of a GPU, and -1 is the CPU.
+    """
+    if isinstance(device, int):
+        device = "cpu" if device < 0 else f"cuda:{device}"
+    if device is not None:
+        return _tried(device)
+    if on_cpu() or not torch.cuda.is_available():
+        return torch.device("cpu")
     try:
-        return torch.empty(0, device=device).device
+        return _tried(f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}")
+    except InputError as error:
+        warnings.warn(f"{error}. The CPU is used instead", stacklevel=2)
+        return torch.device("cpu")
+
+
+def _tried(device: Any) -> torch.device:
+    """A GPU that is too old for this build of torch can hold a tensor, and fails only when it computes."""
+    try:
+        tensor = torch.ones(1, device=device) + 1
+        tensor.item()
     except (AssertionError, ImportError, RuntimeError) as error:  # torch raises each for a device that it lacks
         raise InputError(f"device {str(device)!r} cannot be used: {first_line(error)}") from error
+    return tensor.device
 
 
-def usable_dtype(device: torch.device, dtype: Any = "auto") -> torch.dtype:
+def usable_dtype(device: torch.device, dtype: str = "auto") -> torch.dtype:
     """By default bfloat16 on a CUDA device that has it, float16 on an older one, and float32 elsewhere."""
-    if dtype not in ("auto", None):
-        check_choice("dtype", name := str(dtype).removeprefix("torch."), ["auto", *_DTYPES])
-        return _DTYPES[name]
+    if dtype != "auto":
+        return getattr(torch, dtype)
     if device.type != "cuda":
         return torch.float32
     with torch.cuda.device(device):
@@ -48,15 +57,6 @@ def mixed_precision(precision: str) -> str:
     if precision == "fp16" and usable_device().type == "cpu":
         raise InputError("precision: fp16 needs a GPU")
     return "no" if precision == "fp32" else precision
-
-
-def half_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """Mixed precision on a CUDA device, for a model that is held in float32."""
-    on = device.type == "cuda"
-    context: AbstractContextManager[Any] = torch.autocast(
-        "cuda" if on else "cpu", usable_dtype(device) if on else None, on
-    )
-    return context
 
 
 @contextmanager
@@ -79,26 +79,3 @@ def only_device(device: str | None) -> Iterator[None]:
     finally:
         for name, value in before.items():
             os.environ.pop(name) if value is None else os.environ.update({name: value})
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For torch's work beside the decoder's replicas, where its threads would only wait for each other."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """For NumPy's small products between torch's. Its idle threads spin, which can halve torch's speed."""
-    with _blas().limit(limits=1):
-        yield
-
-
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(internal_api="openblas").select(threading_layer="pthreads")

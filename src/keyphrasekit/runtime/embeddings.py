@@ -1,66 +1,60 @@
-"""Sentence embeddings from any sentence-transformers model, or from a plain encoder."""
-
-from __future__ import annotations
+"""Sentence embeddings from a plain encoder, or from any sentence-transformers model."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from functools import cache
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
-from keyphrasekit.runtime.devices import usable_device
-from keyphrasekit.runtime.int8 import is_faster, quantize
+from keyphrasekit.errors import needing_extras
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.runtime.interface import Floats
+from keyphrasekit.runtime.weights import Weights
 from keyphrasekit.store.files import fetch
-from keyphrasekit.store.folders import quietly
 
-Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+Embed = Callable[[Sequence[str]], Floats]
+MINILM = ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
 _BATCH_TOKENS = 2_048
 
 
 def load_embedder(name: str) -> Embed:
     """A function from texts to one vector each, from any sentence-transformers folder or Hub id."""
-    from sentence_transformers import SentenceTransformer
+    with needing_extras():
+        from sentence_transformers import SentenceTransformer
+
+        from keyphrasekit.runtime.devices import usable_device
 
     model = SentenceTransformer(str(fetch(name)), device=str(usable_device()))
-
-    def embed(texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.asarray(model.encode(list(texts), batch_size=32, show_progress_bar=False), dtype=np.float32)
-
-    return embed
+    return lambda texts: np.asarray(model.encode(list(texts), batch_size=32, show_progress_bar=False), np.float32)
 
 
 class MeanEmbedder:
-    """Unit vectors from an encoder's mean token, without sentence-transformers, which takes seconds to import."""
+    """Unit vectors from the mean of an encoder's states."""
 
-    def __init__(self, folder: Path, device: Any = "cpu", int8: bool = False, max_tokens: int = 128) -> None:
-        from transformers import AutoModel, AutoTokenizer
+    def __init__(self, weights: Weights, runtime: Runtime, max_tokens: int = 128) -> None:
+        self.weights = weights
+        self._tokenizer = weights.tokenizer
+        self._encode = runtime.encoder(weights)
+        self._max_tokens = max_tokens
 
-        with quietly():
-            self.model = AutoModel.from_pretrained(folder, dtype=torch.float32).to(device).eval()
-        if int8 and is_faster(device):
-            quantize(self.model)
-        self.tokenizer, self._max_tokens = AutoTokenizer.from_pretrained(folder), max_tokens
-
-    def save(self, folder: Path) -> None:
-        """Write a copy."""
-        with quietly():
-            self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def __call__(self, texts: Sequence[str]) -> Floats:
         """Only texts of one length share a batch, so nothing is spent on padding."""
-        vectors = np.zeros((len(texts), self.model.config.hidden_size), np.float32)
-        if not texts:
-            return vectors
-        encodable = [text.encode(errors="replace").decode() for text in texts]
-        rows = self.tokenizer(encodable, truncation=True, max_length=self._max_tokens)["input_ids"]
+        rows = [self._tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
+        rows = [row[:-1][: self._max_tokens - 1] + row[-1:] for row in rows]
         lengths = np.array([len(row) for row in rows])
+        vectors: dict[int, Floats] = {}
         for length in np.unique(lengths):
             (places,) = np.nonzero(lengths == length)
             for batch in np.array_split(places, -(-len(places) * length // _BATCH_TOKENS)):
-                with torch.inference_mode():
-                    states = self.model(torch.tensor([rows[n] for n in batch], device=self.model.device))[0]
-                vectors[batch] = torch.nn.functional.normalize(states.mean(1).float()).cpu().numpy()
-        return vectors
+                vectors.update(zip(batch, unit(self._encode([rows[place] for place in batch]).mean(1)), strict=True))
+        return np.array([vectors[place] for place in range(len(rows))], np.float32)
+
+
+@cache
+def minilm() -> MeanEmbedder:
+    """all-MiniLM-L6-v2, on the CPU."""
+    return MeanEmbedder(Weights(fetch(*MINILM)), Runtime(), max_tokens=256)
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vector, or each row, at length 1."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32)

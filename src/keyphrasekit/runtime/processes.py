@@ -1,7 +1,5 @@
 """Work that several processes share under `accelerate launch` or `torchrun`. With one process all of it is plain."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -51,6 +49,7 @@ def shared_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         return
     from accelerate.utils import gather_object
 
-    state, remaining = join(), iter(items)
+    state = join()
+    remaining = iter(items)
     while turn := list(itertools.islice(remaining, state.num_processes)):
         yield from gather_object([work(item) for item in turn[state.process_index :][:1]])

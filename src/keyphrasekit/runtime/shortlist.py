@@ -4,12 +4,8 @@ Scoring BART's whole vocabulary is half of a decoder step. Keyphrases need few t
 and in either number, those of known keyphrases, and common words.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
-
-from keyphrasekit.sources.beams.forms import DELIMITER
 
 _COMMON = 5_000  # BART numbers its tokens by frequency
 _SPACE = "Ġ"
@@ -18,8 +14,8 @@ _SPACE = "Ġ"
 def vocabulary_map(tokenizer: Any, phrases: Sequence[str]) -> str:
     """CTranslate2's `vmap.txt`: a line of tokens that are always allowed, then what each source token allows."""
     vocabulary = tokenizer.get_vocab()
-    texts = [DELIMITER, *(f" {spelling}" for phrase in phrases for spelling in (phrase, phrase.lower()))]
-    always = {token for encoding in tokenizer.backend_tokenizer.encode_batch(texts) for token in encoding.tokens}
+    texts = [";", *(f" {spelling}" for phrase in phrases for spelling in (phrase, phrase.lower()))]
+    always = {token for text in texts for token in tokenizer.encode(text).tokens}
     always |= {token for token, n in vocabulary.items() if n < _COMMON and not any(map(str.isupper, _bare(token)))}
     lines = [("", sorted(always))]
     lines += [(token, sorted({f for f in _forms(token) if f in vocabulary} - always)) for token in sorted(vocabulary)]

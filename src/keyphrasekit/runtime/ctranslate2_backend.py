@@ -1,0 +1,121 @@
+"""Encoders and decoders on CTranslate2. Each replica takes one input, because int8 results vary with the batch."""
+
+import ctypes
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+if sys.platform == "win32":  # torch brings a second OpenMP runtime. That is safe, since a replica has one thread
+    os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
+
+import ctranslate2
+import numpy as np
+
+from keyphrasekit.runtime.cache import converted
+from keyphrasekit.runtime.interface import Encode, Floats, Hypothesis, Search
+from keyphrasekit.runtime.threads import thread_count
+from keyphrasekit.runtime.weights import Weights
+
+
+class _Replicas:
+    """A converted model, loaded once in each process."""
+
+    def __init__(self, load: Callable[..., Any], folder: Path, precision: str) -> None:
+        self._load = lambda: load(
+            str(folder), compute_type=precision, inter_threads=thread_count(), intra_threads=1, max_queued_batches=-1
+        )
+        self._lock = threading.Lock()
+        self._model = self._load()
+
+    def get(self) -> Any:
+        with self._lock:
+            if self._model is None:
+                self._model = self._load()
+            return self._model
+
+    def abandon(self) -> None:
+        """A forked process lacks the model's threads. Freeing the model would wait for them, so it is leaked."""
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._model))
+        self._model = None
+        self._lock = threading.Lock()
+
+
+_loaded: WeakValueDictionary[Path, _Replicas] = WeakValueDictionary()  # equal models are loaded once
+
+
+def _open(load: Callable[..., Any], folder: Path, precision: str) -> _Replicas:
+    return _loaded.get(folder) or _loaded.setdefault(folder, _Replicas(load, folder, precision))
+
+
+def _after_fork() -> None:
+    for replicas in list(_loaded.values()):
+        replicas.abandon()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def cuda_devices() -> int:
+    """How many CUDA devices a driver reports."""
+    return int(ctranslate2.get_cuda_device_count())
+
+
+def open_encoder(weights: Weights, layers: int | None, precision: str) -> Encode:
+    """CTranslate2 gives only an encoder's last states, so one that stops earlier is converted without the rest."""
+    replicas = _open(ctranslate2.Encoder, converted(weights, precision, layers), precision)
+
+    def encode(rows: Sequence[Sequence[int]]) -> Floats:
+        return np.array(replicas.get().forward_batch(rows).last_hidden_state)
+
+    return encode
+
+
+class Int8Decoder:
+    """Beam search in int8. Known `phrases` make its shortlist."""
+
+    def __init__(self, weights: Weights, phrases: Sequence[str]) -> None:
+        self._replicas = _open(ctranslate2.Translator, converted(weights, "int8", phrases=phrases), "int8")
+        self._tokenizer = weights.tokenizer
+        self._first_token = weights.special_token("bos")
+        self._has_shortlist = bool(phrases)
+
+    def decode(
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool
+    ) -> Iterator[list[Hypothesis]]:
+        """Keep the replicas busy while the caller works on earlier results."""
+        pending: deque[Any] = deque()
+        for source in sources:
+            pending.append(self._submit(source, shortlist, **asdict(search)))
+            if len(pending) >= batch_size:
+                yield self._collect(pending.popleft())
+        yield from map(self._collect, pending)
+
+    def _submit(
+        self, source: list[int], shortlist: bool, num_beams: int, max_new_tokens: int, min_new_tokens: int, **same: Any
+    ) -> Any:
+        return self._replicas.get().translate_batch(
+            [list(map(self._tokenizer.id_to_token, source))],
+            target_prefix=[[self._first_token]],
+            beam_size=num_beams,
+            num_hypotheses=num_beams,
+            max_input_length=0,
+            max_decoding_length=max_new_tokens,
+            min_decoding_length=min_new_tokens,
+            use_vmap=shortlist and self._has_shortlist,
+            return_scores=True,
+            return_end_token=True,
+            asynchronous=True,
+            **same,
+        )[0]
+
+    def _collect(self, job: Any) -> list[Hypothesis]:
+        result = job.result()
+        ids = (list(map(self._tokenizer.token_to_id, tokens)) for tokens in result.hypotheses)
+        return list(map(Hypothesis, ids, result.scores))
