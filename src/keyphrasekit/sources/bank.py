@@ -1,7 +1,5 @@
 """Known keyphrases, and a pruned TF-IDF vector of each document that had them. It holds no document's text."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections import Counter
@@ -13,23 +11,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
-from scipy.special import log_softmax
 
-from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.text.keys import product_key, stem_key
-from keyphrasekit.text.presence import Key
+from keyphrasekit.runtime.interface import Floats
+from keyphrasekit.sources.spans.heads import log_softmax
+from keyphrasekit.store.config import read_json, reading
+from keyphrasekit.text.keys import Key, product_key, stem_key
 
-Floats = NDArray[np.float32]
 _NEIGHBOURS = 50
 _CLOSEST = 10
-_DENSE = ("embeddings", "mapping", "priors", "idf")
+_COMMONEST = 10_000
+_DENSE = ("embeddings", "basis", "mapping", "priors", "idf")
 
 
 class Lookup(NamedTuple):
-    """What the bank says of one document. Each array has a value for every phrase."""
+    """What the bank's documents say of a new one. Each array has a value for every phrase."""
 
     closeness: float  # the mean cosine of the nearest documents
     votes: Floats  # the share of the neighbours that have the phrase, where near ones count more
@@ -40,58 +37,84 @@ class Lookup(NamedTuple):
 
 @dataclass(frozen=True)
 class Bank:
-    """`counts` has a row for each phrase: its uses as a label, its absent uses, and the texts that hold it."""
+    """Phrases, and the documents that they were labels of.
+
+    Attributes:
+        phrases: As they are shown.
+        stem_keys: Each phrase's key.
+        counts: For each phrase, its uses as a label, its absent uses, and the texts that hold it.
+        embeddings: For each phrase, along the columns of `basis`, which may be fewer than the embedder's dimensions.
+        mapping: Turns a document's vector towards the embeddings of its keyphrases.
+        priors: Each phrase's log odds before that.
+        terms: Stems and pairs of stems, each with its `idf`.
+        documents: A sparse matrix of documents by terms.
+        labels: A sparse matrix of documents by phrases.
+    """
 
     phrases: list[str]
+    stem_keys: list[Key]
     counts: NDArray[np.int32]
     embeddings: Floats
-    mapping: Floats  # turns a document's embedding towards those of its keyphrases
-    priors: Floats  # each phrase's log odds before that
+    basis: Floats
+    mapping: Floats
+    priors: Floats
     terms: list[str]
     idf: Floats
-    documents: Any  # sparse: documents by terms
-    labels: Any  # sparse: documents by phrases
+    documents: Any
+    labels: Any
 
     @classmethod
-    def load(cls, folder: Path) -> Bank:
-        """What `save` wrote."""
-        try:
-            names = json.loads((folder / "bank.json").read_text(encoding="utf-8"))
-            arrays, phrases, terms = load_file(folder / "bank.safetensors"), names["phrases"], names["terms"]
-            embeddings, mapping, priors, idf = (arrays[name].astype(np.float32) for name in _DENSE)
-            matrices = _matrix(arrays, "documents", len(terms)), _matrix(arrays, "labels", len(phrases))
-            return cls(phrases, arrays["counts"], embeddings, mapping, priors, terms, idf, *matrices)
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-            raise InputError(f"the phrase bank in {folder} is missing or damaged: {first_line(error)}") from error
+    def load(cls, folder: Path) -> "Bank":
+        """What `save` wrote. The keys and the basis are worked out if the files lack them."""
+        with reading(folder / "bank.json") as path:
+            names = read_json(path)
+            phrases = names["phrases"]
+            terms = names["terms"]
+            keys = [tuple(key.split("|")) for key in names.get("keys", ())]
+        with reading(folder / "bank.safetensors") as path:
+            arrays = load_file(path)
+            arrays.setdefault("basis", np.eye(len(arrays["mapping"])))
+            return cls(
+                phrases=phrases,
+                stem_keys=keys or [stem_key(product_key(phrase)) for phrase in phrases],
+                counts=arrays["counts"].reshape(len(phrases), 3),
+                terms=terms,
+                documents=_matrix(arrays, "documents", len(terms)).tocsc(),
+                labels=_matrix(arrays, "labels", len(phrases)),
+                **{name: arrays[name].astype(np.float32) for name in _DENSE},
+            )
 
     def save(self, folder: Path) -> None:
         """Write the bank in half precision."""
         arrays: dict[str, Any] = {"counts": self.counts}
-        arrays |= {name: getattr(self, name).astype(np.float16) for name in _DENSE}
-        for name, matrix in (("documents", self.documents), ("labels", self.labels)):
+        arrays |= {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _DENSE}
+        for name, matrix in (("documents", self.documents.tocsr()), ("labels", self.labels)):
             arrays[f"{name}.values"] = matrix.data.astype(np.float16)
-            arrays |= {
-                f"{name}.columns": matrix.indices.astype(np.int32),
-                f"{name}.rows": matrix.indptr.astype(np.int32),
-            }
+            arrays[f"{name}.columns"] = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
+            arrays[f"{name}.rows"] = matrix.indptr.astype(np.int32)
         save_file(arrays, folder / "bank.safetensors")
-        names = json.dumps({"phrases": self.phrases, "terms": self.terms}, separators=(",", ":"))
-        (folder / "bank.json").write_text(names + "\n", encoding="utf-8")
-
-    @cached_property
-    def stem_keys(self) -> list[Key]:
-        """Each phrase's key."""
-        return [stem_key(product_key(phrase)) for phrase in self.phrases]
+        names = {"phrases": self.phrases, "keys": ["|".join(key) for key in self.stem_keys], "terms": self.terms}
+        (folder / "bank.json").write_text(json.dumps(names, separators=(",", ":")) + "\n", encoding="utf-8")
 
     @cached_property
     def places(self) -> dict[Key, int]:
         """Each key's phrase."""
-        return {key: n for n, key in enumerate(self.stem_keys)}
+        return {key: place for place, key in enumerate(self.stem_keys)}
+
+    @cached_property
+    def commonest(self) -> list[str]:
+        """The most used phrases, in the bank's order."""
+        return [self.phrases[place] for place in sorted(largest(self.counts[:, 0].astype(float), _COMMONEST))]
+
+    @cached_property
+    def log_counts(self) -> Floats:
+        """A row for each phrase's uses and one for its absent uses, as log(1 + n)."""
+        return np.ascontiguousarray(np.log1p(self.counts[:, :2].T, dtype=np.float32))
 
     def rarity(self, term: str) -> float:
         """A term's inverse document frequency, from 0 to 1, so that banks of any size are alike. It is 1 if unknown."""
-        n = self._columns.get(term)
-        return 1.0 if n is None else float(self.idf[n]) / math.log(self.documents.shape[0] + 1)
+        column = self._columns.get(term)
+        return 1.0 if column is None else float(self.idf[column]) / math.log(self.documents.shape[0] + 1)
 
     def familiarity(self, terms: Counter[str]) -> float:
         """How common a text's words are in the bank's documents. It tells subjects apart better than cosines do."""
@@ -101,50 +124,64 @@ class Bank:
     def look_up(self, terms: Counter[str]) -> Lookup:
         """Compare a document's terms with those of the bank's documents."""
         columns, weights = weigh(terms, self._columns, self.idf, self.documents.shape[0])
-        cosines = np.asarray(self._by_term[columns].T @ weights, np.float32)
-        near = np.argsort(-cosines, kind="stable")[:_NEIGHBOURS]
-        rows, say = self.labels[near].tocoo(), cosines[near] ** 2
+        cosines = np.asarray(self.documents[:, columns] @ weights, np.float32)
+        near = largest(cosines, _NEIGHBOURS)
+        labels = self.labels[near].tocoo()
+        influence = cosines[near] ** 2
         nearest = np.zeros(len(self.phrases), np.float32)
-        np.maximum.at(nearest, rows.col, cosines[near][rows.row])
-        words, matrix = self._words
-        held = np.zeros(len(words), np.float32)
-        held[[words[term] for term in terms if term in words]] = 1
+        np.maximum.at(nearest, labels.col, cosines[near][labels.row])
+        covered = np.zeros(len(self.phrases), np.float32)
+        for term in terms.keys() & self._by_word.keys():
+            covered[self._by_word[term]] += 1
         return Lookup(
-            closeness=float(cosines[near[:_CLOSEST]].sum() / max(1, len(near[:_CLOSEST]))),
-            votes=rows.T @ say / max(say.sum(), 1e-6),
+            closeness=float(cosines[near[:_CLOSEST]].sum() / min(_CLOSEST, len(cosines))),
+            votes=labels.T @ influence / max(influence.sum(), 1e-6),
             nearest=nearest,
-            typical=self._by_phrase @ cosines / (self.counts[:, 0] + 1).astype(np.float32),
-            covered=matrix @ held,
+            typical=self.labels.T @ cosines / (self.counts[:, 0] + 1).astype(np.float32),
+            covered=covered / self._word_counts,
         )
 
-    def log_odds(self, vector: Floats) -> Floats:
-        """Each phrase's log probability of being a keyphrase of the document with that embedding."""
-        scores: Floats = log_softmax(self.embeddings @ (vector @ self.mapping) + self.priors)
-        return scores
+    def cosines(self, vector: Floats) -> Floats:
+        """How like each phrase's embedding is to a document's vector."""
+        return self.embeddings @ (vector @ self.basis)
 
-    def companions(self, weights: Floats) -> Floats:
+    def log_odds(self, vector: Floats) -> Floats:
+        """Each phrase's log probability of being a keyphrase of the document with that vector."""
+        return log_softmax(self.embeddings @ (vector @ self.mapping) + self.priors)
+
+    def cooccurrence(self, weights: Mapping[int, float]) -> Floats:
         """How often each phrase was a label beside the weighted ones."""
-        together: Floats = self._by_phrase @ (self.labels @ (weights / (self.counts[:, 0] + 3)))
-        return together
+        places = list(weights)
+        shares = (np.array(list(weights.values())) / (self.counts[places, 0] + 3)).astype(np.float32)
+        return np.asarray(self.labels.T @ (self._by_phrase[:, places] @ shares))
 
     @cached_property
     def _columns(self) -> dict[str, int]:
-        return {term: n for n, term in enumerate(self.terms)}
-
-    @cached_property
-    def _by_term(self) -> Any:
-        return self.documents.T.tocsr()
+        return {term: column for column, term in enumerate(self.terms)}
 
     @cached_property
     def _by_phrase(self) -> Any:
-        return self.labels.T.tocsr()
+        return self.labels.tocsc()
 
     @cached_property
-    def _words(self) -> tuple[dict[str, int], Any]:
-        """The phrases' words, and each phrase's equal shares of them."""
-        words: dict[str, int] = {}
-        rows = [{words.setdefault(word, len(words)): 1 / len(set(key)) for word in key} for key in self.stem_keys]
-        return words, sparse_rows(rows, len(words))
+    def _by_word(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, key in enumerate(self.stem_keys):
+            for word in key:
+                places.setdefault(word, []).append(place)
+        return places
+
+    @cached_property
+    def _word_counts(self) -> Floats:
+        return np.array([len(set(key)) for key in self.stem_keys], np.float32)
+
+
+def largest(values: NDArray[np.floating[Any]], count: int) -> NDArray[np.intp]:
+    """The places of the largest values above zero, largest first. Of two that tie, the earlier one wins."""
+    (places,) = np.nonzero(values > 0)
+    if len(places) > count:
+        places = places[values[places] >= np.partition(values[places], -count)[-count]]
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def weigh(terms: Counter[str], columns: Mapping[str, int], idf: Floats, documents: int) -> tuple[list[int], Floats]:
@@ -157,15 +194,8 @@ def weigh(terms: Counter[str], columns: Mapping[str, int], idf: Floats, document
     return places, weights / np.float32(length or 1)
 
 
-def sparse_rows(rows: list[dict[int, float]], width: int) -> Any:
-    """A matrix from each row's values by column."""
-    values = np.array([value for row in rows for value in row.values()], np.float32)
-    columns = np.array([column for row in rows for column in row], np.int32)
-    return sparse.csr_array((values, columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width))
-
-
 def _matrix(arrays: Mapping[str, Any], name: str, width: int) -> Any:
     values, columns, rows = (arrays[f"{name}.{part}"] for part in ("values", "columns", "rows"))
-    matrix = sparse.csr_array((values.astype(np.float32), columns, rows), shape=(len(rows) - 1, width))
+    matrix = sparse.csr_array((values.astype(np.float32), columns.astype(np.int32), rows), (len(rows) - 1, width))
     matrix.check_format()  # or a damaged file would be read out of bounds
     return matrix

@@ -3,17 +3,15 @@
 `natural` keeps case and digits. `paper` is lower case and tokenised, with `[digit]` for numbers.
 """
 
-from __future__ import annotations
-
 import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from keyphrasekit.text.analysis import Analysis, Sentence, one_line
+from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Span
 from keyphrasekit.text.protocol import meng_tokens
-from keyphrasekit.text.tokens import PLACEHOLDER, Token
+from keyphrasekit.text.tokens import PLACEHOLDER, Sentence, Token
 
 FORMS = ("natural", "paper")
 SEP = "[sep]"
@@ -78,7 +76,8 @@ def _defuse(match: re.Match[str]) -> str:
 
 def _write_masked(token: Token, cuts: Sequence[tuple[int, int]], form: str) -> str:
     """A token of which some parts are masked, such as the first half of "agent-based"."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, end in cuts:
         pieces += [token.text[position : max(position, start - token.start)], _HOLE]
         position = max(position, end - token.start)

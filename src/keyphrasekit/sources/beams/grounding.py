@@ -1,37 +1,27 @@
 """Relate a generated phrase to the document: find its mentions, spell it, or throw it out."""
 
-from __future__ import annotations
-
 import re
 from collections import ChainMap
 from functools import cached_property
-from typing import NamedTuple
 
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Span
-from keyphrasekit.text.function_words import has_function_edge, is_function_word
+from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import phrase_parts
 from keyphrasekit.text.lexicon import Lexicon, document_names, restore_case
+from keyphrasekit.text.phrases import Phrase, is_phrase
 from keyphrasekit.text.protocol import DIGIT
 from keyphrasekit.text.tokens import tokenize
 
-_MAX_WORDS = 8
 _ACRONYM_BEFORE = re.compile(r"\b[A-Z]{2,}\s$")
-
-
-class Phrase(NamedTuple):
-    """A phrase as users will see it. It is absent if it has no spans."""
-
-    key: tuple[str, ...]
-    text: str
-    spans: list[Span]
 
 
 class Grounder:
     """Grounds the phrases of one document. Without a lexicon, only phrases from the text are kept."""
 
     def __init__(self, analysis: Analysis, lexicon: Lexicon | None) -> None:
-        self._analysis, self._lexicon = analysis, lexicon
+        self._analysis = analysis
+        self._lexicon = lexicon
         self._seen: dict[str, Phrase | None] = {}
 
     def __call__(self, generated: str) -> Phrase | None:
@@ -63,12 +53,8 @@ class Grounder:
         return self._analysis.slice(number["field"], acronym.start() if acronym else number["start"], number["end"])
 
     def _present(self, text: str) -> Phrase | None:
-        analysis = self._analysis
-        spans = analysis.product.find(text)
-        if not spans:
-            return None
-        spelled = analysis.spelling(spans)
-        return Phrase(analysis.product.key(text), spelled, spans) if is_phrase(spelled) else None
+        phrase = self._analysis.phrase(self._analysis.product.key(text))
+        return phrase if phrase and is_phrase(phrase.text) else None
 
     def _absent(self, text: str, lexicon: Lexicon) -> Phrase | None:
         index = self._analysis.product
@@ -82,15 +68,3 @@ class Grounder:
     @cached_property
     def _names(self) -> dict[str, str]:
         return document_names(self._analysis)
-
-
-def is_phrase(text: str) -> bool:
-    """Words only, with a letter among them, and no function word at an edge."""
-    tokens = tokenize(text)
-    return (
-        0 < len(tokens) <= _MAX_WORDS
-        and all(token.kind in ("word", "possessive") or token.text == "&" for token in tokens)
-        and tokens[0].kind == tokens[-1].kind == "word"
-        and any(char.isalpha() for char in text)
-        and not has_function_edge([token.text for token in tokens])
-    )

@@ -1,11 +1,7 @@
-"""One short file a method. Each has no state: the shared context goes in, and scores come out."""
+"""One short file a method. Each has no state: the shared input goes in, and scores come out."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.first_phrases import first_phrases
+from keyphrasekit.sources.learners.inputs import Learner
 from keyphrasekit.sources.learners.multipartite_rank import multipartite_rank
 from keyphrasekit.sources.learners.position_rank import position_rank
 from keyphrasekit.sources.learners.sif_rank import sif_rank
@@ -14,9 +10,8 @@ from keyphrasekit.sources.learners.text_rank import text_rank
 from keyphrasekit.sources.learners.topic_rank import topic_rank
 from keyphrasekit.sources.learners.topical_page_rank import topical_page_rank
 from keyphrasekit.sources.learners.yake import yake
-from keyphrasekit.text.candidates import Scores
 
-UNSUPERVISED: dict[str, Callable[[Context], Scores]] = {
+UNSUPERVISED: dict[str, Learner] = {
     "firstphrases": first_phrases,
     "textrank": text_rank,
     "singlerank": single_rank,

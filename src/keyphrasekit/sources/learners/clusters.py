@@ -1,18 +1,14 @@
 """Noun phrases grouped into topics by the stems that they share, and how near each stands to each other."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from keyphrasekit.text.candidates import Candidates
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key
 from keyphrasekit.text.words import Word
 
 _CUT = 0.74  # the Jaccard distance at which clusters stop merging
@@ -36,6 +32,9 @@ class Clusters(NamedTuple):
 
 def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
     """Average-linkage clusters, as in TopicRank."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and most votes do without
+    from scipy.spatial.distance import squareform
+
     common = set(heapq.nlargest(_MAX_PHRASES, nouns, lambda key: len(nouns[key])))
     phrases = [key for key in nouns if key in common]
     if len(phrases) < 2:
@@ -49,7 +48,8 @@ def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
     ]
     holds = np.zeros((len(phrases), len(columns)), dtype=np.float32)
     holds[tuple(np.array(cells).T)] = 1
-    shared, sizes = (holds @ holds.T).astype(float), holds.sum(1)
+    shared = (holds @ holds.T).astype(float)
+    sizes = holds.sum(1)
     distances = squareform(1 - shared / (sizes[:, None] + sizes - shared), checks=False)
     topics = fcluster(linkage(distances, "average"), _CUT, "distance").astype(np.intp) - 1
 

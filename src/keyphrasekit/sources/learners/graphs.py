@@ -1,17 +1,15 @@
 """PageRank, and the graph of co-occurring words that four learners run it on."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keyphrasekit.sources.learners.context import Context
+from keyphrasekit.runtime.interface import Vector
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key
 
-Vector = NDArray[np.float64]
 _DAMPING = 0.85
 
 
@@ -24,7 +22,7 @@ class Graph(NamedTuple):
     weights: Vector
 
     @classmethod
-    def of(cls, matrix: Vector) -> Graph:
+    def of(cls, matrix: Vector) -> "Graph":
         """The graph with an edge from i to j of weight `matrix[i, j]`."""
         sources, targets = matrix.nonzero()
         return cls(len(matrix), sources, targets, matrix[sources, targets])
@@ -46,32 +44,36 @@ def pagerank(graph: Graph, restart: Vector | None = None) -> Vector:
     ranks = restart
     for _ in range(100):
         walked = np.bincount(graph.targets, ranks[graph.sources] * steps, graph.size)
-        ranks, before = walked + (1 - walked.sum()) * restart, ranks
+        before = ranks
+        ranks = walked + (1 - walked.sum()) * restart
         if np.abs(ranks - before).sum() < 1e-4:
             break
     return ranks
 
 
-def cooccurrence(doc: Context, window: int, weighted: bool = True) -> WordGraph:
+def cooccurrence(doc: LearnerInput, window: int, weighted: bool = True) -> WordGraph:
     """Join the nouns and adjectives that stand fewer than `window` tokens apart."""
     stems: dict[Key, int] = {}
-    nodes = np.array([stems.setdefault(doc.words[n].stem, len(stems)) for n in doc.topical], dtype=np.intp)
-    row = np.full(len(doc.words) + window, -1)
-    row[doc.topical] = nodes
-    right = row[np.add.outer(np.array(doc.topical, dtype=np.intp), np.arange(1, window))].ravel()
+    nodes = np.array(
+        [stems.setdefault(doc.analysis.words[n].stem, len(stems)) for n in doc.analysis.topical], dtype=np.intp
+    )
+    row = np.full(len(doc.analysis.words) + window, -1)
+    row[doc.analysis.topical] = nodes
+    right = row[np.add.outer(np.array(doc.analysis.topical, dtype=np.intp), np.arange(1, window))].ravel()
     left = nodes.repeat(window - 1)
     joined = (right >= 0) & (left != right)
-    left, right, size = left[joined], right[joined], max(1, len(stems))
-    pairs, counts = np.unique(np.concatenate([left * size + right, right * size + left]), return_counts=True)
+    size = max(1, len(stems))
+    both_ways = np.concatenate([(left * size + right)[joined], (right * size + left)[joined]])
+    pairs, counts = np.unique(both_ways, return_counts=True)
     weights = counts.astype(float) if weighted else np.ones(len(pairs))
     return WordGraph(Graph(len(stems), pairs // size, pairs % size, weights), stems, nodes)
 
 
-def sum_over_words(doc: Context, words: WordGraph, ranks: Vector, max_words: int | None = None) -> Scores:
+def sum_over_words(doc: LearnerInput, words: WordGraph, ranks: Vector, max_words: int | None = None) -> Scores:
     """Score each noun phrase by the sum of its words' ranks."""
     values = ranks.tolist()
     return {
-        key: sum(values[words.stems[word.stem]] for word in doc.words[first.start : first.end])
-        for key, (first, *_) in doc.nouns.items()
+        key: sum(values[words.stems[word.stem]] for word in doc.analysis.words[first.start : first.end])
+        for key, (first, *_) in doc.analysis.nouns.items()
         if max_words is None or first.end - first.start <= max_words
     }

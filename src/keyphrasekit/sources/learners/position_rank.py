@@ -1,16 +1,14 @@
 """PositionRank."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.graphs import cooccurrence, pagerank, sum_over_words
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
 
 
-def position_rank(doc: Context, window: int = 10) -> Scores:
+def position_rank(doc: LearnerInput, window: int = 10) -> Scores:
     """SingleRank that restarts more often at early and frequent words (Florescu and Caragea, 2017)."""
     words = cooccurrence(doc, window)
-    restart = np.bincount(words.nodes, 1 / (np.array(doc.topical) + 1)).astype(float)
+    restart = np.bincount(words.nodes, 1 / (np.array(doc.analysis.topical) + 1)).astype(float)
     return sum_over_words(doc, words, pagerank(words.graph, restart), max_words=3)

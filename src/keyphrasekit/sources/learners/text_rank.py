@@ -1,13 +1,11 @@
 """TextRank."""
 
-from __future__ import annotations
-
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.graphs import cooccurrence, pagerank, sum_over_words
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
 
 
-def text_rank(doc: Context, window: int = 2) -> Scores:
+def text_rank(doc: LearnerInput, window: int = 2) -> Scores:
     """PageRank over adjacent words: one with many different neighbours is central (Mihalcea and Tarau, 2004)."""
     words = cooccurrence(doc, window, weighted=False)
     return sum_over_words(doc, words, pagerank(words.graph))

@@ -1,15 +1,13 @@
 """TopicRank."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.graphs import Graph, pagerank
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
 
 
-def topic_rank(doc: Context) -> Scores:
+def topic_rank(doc: LearnerInput) -> Scores:
     """PageRank over clusters of phrases. Each offers only its first, so none repeats (Bougouin et al., 2013)."""
     phrases, topics, nearness = doc.clusters
     leaders = np.sort(doc.clusters.leaders)

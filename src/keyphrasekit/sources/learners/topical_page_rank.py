@@ -1,13 +1,11 @@
 """TopicalPageRank."""
 
-from __future__ import annotations
-
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.graphs import cooccurrence, pagerank, sum_over_words
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
 
 
-def topical_page_rank(doc: Context, window: int = 10) -> Scores:
+def topical_page_rank(doc: LearnerInput, window: int = 10) -> Scores:
     """SingleRank that restarts at words whose LDA topics are like the document's (Sterckx et al., 2015)."""
     words = cooccurrence(doc, window)
     return sum_over_words(doc, words, pagerank(words.graph, doc.topic_model.likeness(list(words.stems), doc.topics)))

@@ -1,7 +1,5 @@
 """YAKE."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,24 +7,24 @@ from statistics import median
 
 import numpy as np
 
-from keyphrasekit.sources.learners.context import Context
+from keyphrasekit.sources.learners.inputs import LearnerInput
 from keyphrasekit.text.candidates import Scores
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key
 from keyphrasekit.text.words import Word
 
 
-def yake(doc: Context, max_words: int = 3) -> Scores:
-    """Words that are early, frequent, capitalised and keep the same company (Campos et al., 2020).
+def yake(doc: LearnerInput, max_words: int = 3) -> Scores:
+    """Words that are early, frequent, capitalised and have few different neighbours (Campos et al., 2020).
 
     Its own score is a cost, so the sign is turned.
     """
-    costs = _word_costs(doc.words)
+    costs = _word_costs(doc.analysis.words)
     scores = {}
-    for key, mentions in doc.ngrams.items():
+    for key, mentions in doc.analysis.ngrams.items():
         start, end = mentions[0]
         if end - start <= max_words:
             # A word without a cost, such as "of", multiplies by 2: it tells nothing, and makes the phrase longer.
-            known = [costs[word.key] for word in doc.words[start:end] if word.key in costs]
+            known = [costs[word.key] for word in doc.analysis.words[start:end] if word.key in costs]
             scores[key] = -math.prod(known) * 2 ** (end - start - len(known)) / (len(mentions) * (1 + sum(known)))
     return scores
 
@@ -37,7 +35,8 @@ def _word_costs(words: Sequence[Word]) -> dict[Key, float]:
         if word.content and word.letters:
             places[word.key].append(n)
     counts = np.array([len(found) for found in places.values()] or [1])
-    usual, most = float(counts.mean() + counts.std()), int(counts.max())
+    usual = float(counts.mean() + counts.std())
+    most = int(counts.max())
 
     costs = {}
     for key, found in places.items():
@@ -50,9 +49,9 @@ def _word_costs(words: Sequence[Word]) -> dict[Key, float]:
         )
         casing = capitals / (1 + math.log(len(found)))
         position = math.log(math.log(3 + median(sentences)))
-        company = 1 + sum(len(set(side)) / len(side) for side in (before, after) if side) * len(found) / most
+        variety = 1 + sum(len(set(side)) / len(side) for side in (before, after) if side) * len(found) / most
         spread = len(sentences) / (words[-1].sentence + 1)
-        costs[key] = company * position / (casing + (len(found) / usual + spread) / company)
+        costs[key] = variety * position / (casing + (len(found) / usual + spread) / variety)
     return costs
 
 

@@ -1,7 +1,5 @@
 """What a model's folder keeps of its training documents: word counts, and hashes. Never their text."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Iterable
@@ -9,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from keyphrasekit.errors import InputError
 from keyphrasekit.store.atomic import write_text
+from keyphrasekit.store.config import read_config
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.identity import fingerprints, letters_fingerprint
 from keyphrasekit.text.protocol import meng_tokens
@@ -27,7 +25,7 @@ class CorpusRecord:
     documents: list[str]
 
     @classmethod
-    def of(cls, documents: Iterable[Document]) -> CorpusRecord:
+    def of(cls, documents: Iterable[Document]) -> "CorpusRecord":
         """Count the words."""
         counts: Counter[str] = Counter()
         documents = list(documents)
@@ -37,18 +35,15 @@ class CorpusRecord:
         frequencies = {word: round(n / total, 7) for word, n in counts.most_common(_WORDS) if n > 1}
         return cls(frequencies, []).including(documents)
 
-    def including(self, documents: Iterable[Document] = (), hashes: Iterable[str] = ()) -> CorpusRecord:
+    def including(self, documents: Iterable[Document] = (), hashes: Iterable[str] = ()) -> "CorpusRecord":
         """A copy that also knows these documents, and those with these hashes."""
         known = self._hashes.union(hashes, *fingerprints(list(documents)))
         return CorpusRecord(self.frequencies, sorted(known))
 
     @classmethod
-    def load(cls, folder: Path) -> CorpusRecord:
+    def load(cls, folder: Path) -> "CorpusRecord":
         """What `save` wrote."""
-        try:
-            return cls(**json.loads((folder / CORPUS_FILE).read_text(encoding="utf-8")))
-        except (OSError, ValueError, TypeError):
-            raise InputError(f"{folder} is incomplete: {CORPUS_FILE} is missing or damaged") from None
+        return read_config(cls, folder / CORPUS_FILE)
 
     def save(self, folder: Path) -> None:
         """Write the record beside the weights."""

@@ -1,76 +1,71 @@
-"""A document as an encoder's windows, each with its words and n-grams as tensors."""
-
-from __future__ import annotations
+"""A document as an encoder's windows, each with the places of its words and n-grams."""
 
 import bisect
 import itertools
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import torch
+import numpy as np
 
-from keyphrasekit.text.analysis import Analysis, Sentence
-from keyphrasekit.text.candidates import Candidates
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.tokens import Sentence
 from keyphrasekit.text.windows import windows
-from keyphrasekit.text.words import Word
 
 _MAX_PIECES = 8  # of one word; its first piece stands for it anyway
 
 
 class Window(NamedTuple):
-    """What one encoder pass reads. Mentions are sorted by length, and `starts` counts from the window's first word."""
+    """What one encoder pass reads, as arrays of integers, or as tensors in training. Mentions are sorted by length."""
 
-    ids: torch.Tensor
-    first_pieces: torch.Tensor  # where each word begins in `ids`
-    starts: torch.Tensor
-    lengths: torch.Tensor
-    phrases: torch.Tensor  # each mention's place among the document's candidates
+    ids: Any
+    first_pieces: Any  # where each word begins in `ids`
+    starts: Any  # each mention's first word, counted from the window's
+    lengths: Any
+    phrases: Any  # each mention's place among the document's n-grams
 
 
 class WindowMaker:
     """Tokenises word by word, so that no offset has to be mapped back, and no text can act as a special token."""
 
-    def __init__(self, tokenizer: Any, max_tokens: int) -> None:
-        self._backend, self._limit = tokenizer.backend_tokenizer, max_tokens - 3
-        self._backend.no_truncation()
-        self._backend.no_padding()
-        self._first, self._last = tokenizer.cls_token_id, tokenizer.sep_token_id
-        self._unknown = tokenizer.unk_token_id
+    def __init__(self, tokenizer: Any, first: int, separator: int, unknown: int, max_tokens: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self._first = first
+        self._separator = separator
+        self._unknown = unknown
+        self._limit = max_tokens - 3
         self._pieces = lru_cache(maxsize=25_000)(self._tokenize)
 
-    def __call__(self, analysis: Analysis, words: Sequence[Word], ngrams: Candidates) -> list[Window]:
+    def __call__(self, analysis: Analysis) -> list[Window]:
         """Windows that cover every word once, in order."""
-
-        def size(sentence: Sentence) -> int:
-            return sum(len(self._pieces(token.text, token.kind)) for token in sentence.tokens)
-
-        counts = [sum(len(s.tokens) for s in part) for part in windows(analysis.sentences, size, self._limit)]
+        counts = [sum(len(s.tokens) for s in part) for part in windows(analysis.sentences, self._size, self._limit)]
         edges = [0, *itertools.accumulate(counts)]
         mentions: list[list[tuple[int, int, int]]] = [[] for _ in counts]
-        for phrase, places in enumerate(ngrams.values()):
+        for phrase, places in enumerate(analysis.ngrams.values()):
             for start, end in places:
-                n = bisect.bisect(edges, start) - 1
-                if end <= edges[n + 1]:
-                    mentions[n].append((end - start, start - edges[n], phrase))
+                number = bisect.bisect(edges, start) - 1
+                if end <= edges[number + 1]:
+                    mentions[number].append((end - start, start - edges[number], phrase))
 
-        title_end = sum(len(sentence.tokens) for sentence in analysis.sentences if sentence.field == "title")
         result = []
         for (start, end), found in zip(itertools.pairwise(edges), mentions, strict=True):
-            ids, first_pieces = [self._first], []
-            for n in range(start, end):
-                if n == title_end > start:
-                    ids.append(self._last)
+            ids = [self._first]
+            first_pieces = []
+            for place, word in enumerate(analysis.words[start:end], start):
+                if place == analysis.title_length > start:
+                    ids.append(self._separator)
                 first_pieces.append(len(ids))
-                ids += self._pieces(words[n].text, words[n].kind)
-            lengths, starts, phrases = torch.tensor(sorted(found), dtype=torch.long).reshape(-1, 3).T
-            result.append(
-                Window(torch.tensor([*ids, self._last]), torch.tensor(first_pieces), starts, lengths, phrases)
-            )
+                ids += self._pieces(word.text, word.kind)
+            lengths, starts, phrases = np.array(sorted(found), np.int64).reshape(-1, 3).T
+            result.append(Window(np.array([*ids, self._separator]), np.array(first_pieces), starts, lengths, phrases))
         return result
+
+    def _size(self, sentence: Sentence) -> int:
+        return sum(len(self._pieces(token.text, token.kind)) for token in sentence.tokens)
 
     def _tokenize(self, text: str, kind: str) -> list[int]:
         if kind in ("noise", "placeholder"):
             text = "10" if text[1:-1] == "digit" else ","
-        ids: list[int] = self._backend.encode(f" {text}", add_special_tokens=False).ids
+        ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
         return ids[:_MAX_PIECES] or [self._unknown]

@@ -1,7 +1,5 @@
 """From beams to scored candidates."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -9,14 +7,15 @@ from typing import NamedTuple
 
 from keyphrasekit.sources.beams.configuration import Evidence
 from keyphrasekit.sources.beams.forms import DELIMITER
-from keyphrasekit.sources.beams.grounding import Grounder, Phrase
+from keyphrasekit.sources.beams.grounding import Grounder
 from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.keys import Key
+from keyphrasekit.text.phrases import Phrase
 
-RANKINGS = ("auto", "beams", "paper")
 _RECURRENCE = 0.25  # the most that a phrase can lose by coming from only one window of a long document
 
 
-class Beam(NamedTuple):
+class RawBeam(NamedTuple):
     """A decoded sequence, its length-normalised log probability, and whether it ended before the length limit."""
 
     text: str
@@ -24,69 +23,69 @@ class Beam(NamedTuple):
     finished: bool
 
 
-class Reading(NamedTuple):
+class Beam(NamedTuple):
     """A beam's distinct phrases in order, and its length-normalised probability."""
 
     phrases: list[Phrase]
     probability: float
 
 
-def read_beam(beam: Beam, ground: Grounder) -> Reading:
+def read_beam(beam: RawBeam, ground: Grounder) -> Beam:
     """Split a beam into phrases. One that was cut off by the length limit loses its last."""
     pieces = beam.text.split(DELIMITER)
     phrases = filter(None, map(ground, pieces if beam.finished else pieces[:-1]))
-    return Reading(list({phrase.key: phrase for phrase in phrases}.values()), math.exp(min(beam.score, 0)))
+    return Beam(list({phrase.key: phrase for phrase in phrases}.values()), math.exp(min(beam.score, 0)))
 
 
-def paper_ranking(windows: Sequence[Sequence[Reading]]) -> list[Keyphrase]:
+def paper_ranking(windows: Sequence[Sequence[Beam]]) -> list[Keyphrase]:
     """Every beam's phrases in beam order, each scored by the first beam that holds it.
 
     A long document's windows take turns, and a score is never above the one before it.
     """
     turns = []
-    for readings in windows:
-        first: dict[tuple[str, ...], tuple[Phrase, float]] = {}
-        for reading in readings:
-            for phrase in reading.phrases:
-                first.setdefault(phrase.key, (phrase, reading.probability))
+    for beams in windows:
+        first: dict[Key, tuple[Phrase, float]] = {}
+        for beam in beams:
+            for phrase in beam.phrases:
+                first.setdefault(phrase.key, (phrase, beam.probability))
         turns += list(enumerate(first.values()))
-    ranked: dict[tuple[str, ...], Keyphrase] = {}
+    ranked: dict[Key, Keyphrase] = {}
     ceiling = 1.0
     for _, (phrase, probability) in sorted(turns, key=lambda turn: turn[0]):
         if phrase.key not in ranked:
             ceiling = min(ceiling, probability)
-            ranked[phrase.key] = _keyphrase(phrase, ceiling)
+            ranked[phrase.key] = phrase.scored(ceiling)
     return list(ranked.values())
 
 
-def evidence_ranking(windows: Sequence[Sequence[Reading]], evidence: Evidence) -> list[Keyphrase]:
+def evidence_ranking(windows: Sequence[Sequence[Beam]], evidence: Evidence) -> list[Keyphrase]:
     """Phrases by `score_phrases`. Across windows a phrase takes its best score, less a little if it does not recur."""
-    phrases = {phrase.key: phrase for readings in windows for reading in readings for phrase in reading.phrases}
+    phrases = {phrase.key: phrase for beams in windows for beam in beams for phrase in beam.phrases}
     best = dict.fromkeys(phrases, 0.0)
     total = dict.fromkeys(phrases, 0.0)
-    for readings in windows:
-        for key, score in score_phrases(readings, evidence).items():
+    for beams in windows:
+        for key, score in score_phrases(beams, evidence).items():
             best[key] = max(best[key], score)
             total[key] += score
     scores = {
         key: best[key] * (1 - _RECURRENCE * (1 - _recurrence(total[key], best[key], len(windows)))) for key in best
     }
-    return [_keyphrase(phrases[key], scores[key]) for key in sorted(scores, key=lambda key: -scores[key])]
+    return [phrases[key].scored(scores[key]) for key in sorted(scores, key=lambda key: -scores[key])]
 
 
-def score_phrases(readings: Sequence[Reading], evidence: Evidence) -> dict[tuple[str, ...], float]:
+def score_phrases(beams: Sequence[Beam], evidence: Evidence) -> dict[Key, float]:
     """The share of the beams that hold each phrase, where a beam counts by its probability.
 
     A vote shrinks by `decay` for each phrase of the same kind before it in its beam. Beams agree less on absent
     phrases, and are less often right, so a square root lifts their shares and `absent_weight` caps them.
     """
-    shares: dict[tuple[tuple[str, ...], bool], float] = {}
-    total = sum(reading.probability for reading in readings) or 1
-    for reading in readings:
+    shares: dict[tuple[Key, bool], float] = {}
+    total = sum(beam.probability for beam in beams) or 1
+    for beam in beams:
         before: Counter[bool] = Counter()
-        for phrase in reading.phrases:
+        for phrase in beam.phrases:
             absent = not phrase.spans
-            vote = evidence.decay ** before[absent] * reading.probability / total
+            vote = evidence.decay ** before[absent] * beam.probability / total
             shares[phrase.key, absent] = shares.get((phrase.key, absent), 0) + vote
             before[absent] += 1
     return {key: evidence.absent_weight * math.sqrt(s) if absent else s for (key, absent), s in shares.items()}
@@ -94,7 +93,3 @@ def score_phrases(readings: Sequence[Reading], evidence: Evidence) -> dict[tuple
 
 def _recurrence(total: float, best: float, windows: int) -> float:
     return (total - best) / (best * (windows - 1)) if windows > 1 and best else 1
-
-
-def _keyphrase(phrase: Phrase, score: float) -> Keyphrase:
-    return Keyphrase(keyphrase=phrase.text, score=round(score, 6), present=bool(phrase.spans), spans=phrase.spans)
