@@ -1,42 +1,46 @@
 """What a saved ranker says of itself in `ranker.json`."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Literal
 
-from keyphrasekit.errors import InputError
-from keyphrasekit.sources.beams.configuration import Search
+from keyphrasekit.runtime.interface import Search
+from keyphrasekit.store.atomic import write_text
+from keyphrasekit.store.config import read_config
+from keyphrasekit.store.migrations import VERSIONS
 
 FOLDER = "ranker"  # within a generator's
-FORMAT_VERSION = 1
 _FILE = "ranker.json"
 
 
 @dataclass(frozen=True)
 class RankerConfig:
-    """An `embedder` without a revision lies in the folder. The bank is silent for texts under `least_familiarity`."""
+    """A ranker's parts and cuts.
+
+    Attributes:
+        embedder: The `name` and `revision` of what embeds the bank's phrases. Without a revision it lies in the folder.
+        document_vector: Where the vector that searches the bank is from: the span model's pass, or the embedder's own.
+        features: The network's inputs.
+        opening: By default BART reads only this many tokens of each window, since the span model reads it all.
+        least_familiarity: For a text whose words are less familiar than this, the bank suggests no absent phrases.
+    """
 
     embedder: dict[str, str | None]
+    document_vector: Literal["spans", "embedder"]
     features: list[str]
-    num_beams: int = 8
+    num_beams: int = 4
     max_new_tokens: int | None = None
+    opening: int | None = None
     cut: float = 0.2
     absent_cut: float = 0.2
     least_familiarity: float = 0.0
-    format_version: int = FORMAT_VERSION
+    format_version: int = VERSIONS["ranker"]
 
     @classmethod
-    def read(cls, folder: Path) -> RankerConfig:
+    def read(cls, folder: Path) -> "RankerConfig":
         """The config of a saved ranker."""
-        try:
-            data = json.loads((folder / _FILE).read_text(encoding="utf-8"))
-            if data["format_version"] <= FORMAT_VERSION:
-                return cls(**data)
-        except (OSError, ValueError, KeyError, TypeError):
-            raise InputError(f"{folder} is incomplete: {_FILE} is missing or damaged") from None
-        raise InputError(f"{folder} has format version {data['format_version']}: upgrade keyphrasekit to use it")
+        return read_config(cls, folder / _FILE, "ranker")
 
     def search(self, whole: Search, num_beams: int | None = None) -> Search:
         """That many of the generator's beams, or by default a few short ones, which are enough beside the others."""
@@ -47,4 +51,4 @@ class RankerConfig:
 
     def write(self, folder: Path) -> None:
         """Write the config."""
-        (folder / _FILE).write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+        write_text(folder / _FILE, json.dumps(asdict(self), indent=1) + "\n")

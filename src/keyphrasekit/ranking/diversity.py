@@ -1,35 +1,39 @@
 """Push near-synonyms apart."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from keyphrasekit.runtime.embeddings import Embed, load_embedder
+from keyphrasekit.runtime.embeddings import minilm
+from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.text.document import Keyphrase
 
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _UNRELATED = 0.3  # a cosine up to this costs nothing, since any two phrases on one subject reach it
 
 
-def diversify(candidates: Sequence[Keyphrase], diversity: float) -> Iterator[Keyphrase]:
-    """Take the best phrase, lower the others' scores by their likeness to those taken, and repeat."""
-    if not candidates:
-        return
-    vectors = _embedder()([candidate["keyphrase"] for candidate in candidates])
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    original = np.array([candidate["score"] for candidate in candidates])
-    scores = original.copy()
-    for _ in candidates:
-        best = int(scores.argmax())
-        yield {**candidates[best], "score": float(scores[best])}
-        likeness = np.clip((vectors @ vectors[best] - _UNRELATED) / (1 - _UNRELATED), 0, 1)
-        scores = np.minimum(scores, original * (1 - diversity * likeness))
-        scores[best] = -1
+def diversify(candidates: Iterable[Keyphrase], diversity: float) -> Iterator[Keyphrase]:
+    """Take the best phrase, lower the others' scores by their likeness to those taken, and repeat.
 
+    The candidates come best first, and a score can only fall, so one is embedded only once it could be the next.
+    """
+    remaining = iter(candidates)
+    following = next(remaining, None)
+    taken: list[Floats] = []
+    waiting: list[tuple[Keyphrase, Floats]] = []
+    scores: list[float] = []
 
-@cache
-def _embedder() -> Embed:
-    return load_embedder(EMBEDDER)
+    def lowered(candidate: Keyphrase, cosine: float) -> float:
+        return candidate["score"] * (1 - diversity * min(1, max(0, (cosine - _UNRELATED) / (1 - _UNRELATED))))
+
+    while following or waiting:
+        if following and following["score"] > max(scores, default=-1):
+            vector = minilm()([following["keyphrase"]])[0]
+            waiting.append((following, vector))
+            scores.append(lowered(following, float(np.max(np.array(taken) @ vector)) if taken else 0))
+            following = next(remaining, None)
+            continue
+        best = scores.index(max(scores))
+        candidate, vector = waiting.pop(best)
+        yield {**candidate, "score": scores.pop(best)}
+        taken.append(vector)
+        scores = [min(s, lowered(other, float(own @ vector))) for s, (other, own) in zip(scores, waiting, strict=True)]

@@ -1,21 +1,18 @@
 """Gather one document's candidates from the beams, the span model and the bank."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
-from keyphrasekit.ranking.reading import Text
-from keyphrasekit.sources.bank import Bank, Floats
-from keyphrasekit.sources.beams.grounding import Phrase, is_phrase
-from keyphrasekit.sources.beams.phrases import Reading
+from keyphrasekit.runtime.interface import Floats
+from keyphrasekit.sources.bank import Bank, largest
+from keyphrasekit.sources.beams.votes import Beam
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Mention
-from keyphrasekit.text.keys import stem_key
-from keyphrasekit.text.parts_of_speech import tag
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.keys import Key, stem_key
+from keyphrasekit.text.phrases import Phrase, is_phrase
 
 SOURCES = ("beams", "spans", "bank")
 _SPANS = 24  # n-grams from the span model, for each window
@@ -36,95 +33,101 @@ class Candidate:
 
 
 class Pool:
-    """`heads` holds each head's score for each of the text's n-grams. `vector` is the document's embedding."""
+    """What the sources say of one document, and the `candidates` that follow from it, by stem key.
+
+    Args:
+        analysis: The document.
+        windows: The beams of each of its windows, which are empty lists if BART did not run.
+        heads: Each head's score for each of the document's n-grams.
+        bank: The known keyphrases.
+        vector: The document in the space of the bank's embeddings.
+    """
 
     def __init__(
-        self, text: Text, windows: Sequence[Sequence[Reading]], heads: Mapping[str, Floats], bank: Bank, vector: Floats
+        self,
+        analysis: Analysis,
+        windows: Sequence[Sequence[Beam]],
+        heads: Mapping[str, Floats],
+        bank: Bank,
+        vector: Floats,
     ) -> None:
-        self.text, self.windows, self.bank = text, windows, bank
+        self.analysis = analysis
+        self.windows = windows
         self.heads = {name: np.maximum(scores, -20) for name, scores in heads.items()}
         # The heads' scales differ, so each counts by its distance from its best, in standard deviations.
         gaps = [(scores - scores.max()) / (scores.std() + 1e-3) for scores in self.heads.values() if len(scores)]
         self.strength: Floats = np.mean(gaps, axis=0) if gaps else np.zeros(0, np.float32)
-        self.lookup, self.cosines = bank.look_up(text.terms), bank.embeddings @ vector
+        self._keys = list(analysis.ngrams)
+        self._forms: dict[Key, list[int]] = {}  # each stem key's n-grams, the strongest first
+        for ngram in np.argsort(-self.strength, kind="stable").tolist():
+            self._forms.setdefault(stem_key(self._keys[ngram]), []).append(ngram)
+
+        self.bank = bank
+        self._known = {bank.places[key]: key for key in self._forms if key in bank.places}
+        self.lookup = bank.look_up(analysis.terms)
+        self.familiarity = bank.familiarity(analysis.terms)
+        self.cosines = bank.cosines(vector)
         self.log_odds = bank.log_odds(vector)
-        self._keys = list(text.ngrams)
-        self._forms: dict[Key, list[int]] = {}  # each family's n-grams, the strongest first
-        for n in np.argsort(-self.strength, kind="stable").tolist():
-            self._forms.setdefault(stem_key(self._keys[n]), []).append(n)
+        liked = {entry: np.exp(2 * self.strength[self._forms[key][0]]) for entry, key in self._known.items()}
+        self.cooccurrence = bank.cooccurrence(liked)
 
-    @cached_property
-    def tags(self) -> list[str]:
-        """Each word's part of speech."""
-        return [label for sentence in self.text.analysis.sentences for label in tag(sentence.tokens)]
+        self.candidates: dict[Key, Candidate] = {}
+        self._gather()
 
-    @cached_property
-    def companions(self) -> Floats:
-        """How often each of the bank's phrases was a label beside those that the span model likes here."""
-        weights = np.zeros(len(self.bank.phrases), np.float32)
-        for key, entry in self._known:
-            weights[entry] = np.exp(2 * self.strength[self._forms[key][0]])
-        return self.bank.companions(weights)
+    def _gather(self) -> None:
+        for phrase in (phrase for beams in self.windows for beam in beams for phrase in beam.phrases):
+            self._add("beams", stem_key(phrase.key), phrase)
+        for key in list(self._forms)[: min(_MOST_SPANS, _SPANS * len(self.windows))]:
+            self._add("spans", key)
+        for entry in sorted(self._known, key=self._share_chosen, reverse=True)[:_BANK_PRESENT]:
+            self._add("bank", self._known[entry])
+        for entry in self._suggestions() if self.analysis.english else ():
+            spelled = self.bank.phrases[entry]
+            if not self.analysis.product.near_mentions(spelled):
+                self._add("bank", self.bank.stem_keys[entry], Phrase(self.analysis.product.key(spelled), spelled, []))
 
-    def gather(self, suggest: bool) -> dict[Key, Candidate]:
-        """The candidates by family. Without `suggest` the bank offers only phrases that the text holds."""
-        found: dict[Key, Candidate] = {}
+    def _add(self, source: str, key: Key, phrase: Phrase | None = None) -> None:
+        if key not in self.candidates and (candidate := self._candidate(key, phrase)):
+            self.candidates[key] = candidate
+        if key in self.candidates:
+            self.candidates[key].sources.add(source)
 
-        def add(source: str, key: Key, phrase: Phrase | None = None) -> None:
-            if key not in found and (candidate := self._candidate(key, phrase)):
-                found[key] = candidate
-            if key in found:
-                found[key].sources.add(source)
+    def _share_chosen(self, entry: int) -> float:
+        uses, absent, held = self.bank.counts[entry].tolist()
+        return float((uses - absent) / (held + 5))
 
-        for phrase in (phrase for readings in self.windows for reading in readings for phrase in reading.phrases):
-            add("beams", stem_key(phrase.key), phrase)
-        for key in list(self._forms)[: min(_MOST_SPANS, _SPANS * max(1, len(self.windows)))]:
-            add("spans", key)
-        uses, absent, held = self.bank.counts.T
-        chosen = (uses - absent) / (held + 5)
-        for key, _ in sorted(self._known, key=lambda pair: -chosen[pair[1]])[:_BANK_PRESENT]:
-            add("bank", key)
-        for entry in self._suggestions() if suggest else ():
-            key, spelled = self.bank.stem_keys[entry], self.bank.phrases[entry]
-            if not self.text.analysis.product.near_mentions(spelled):
-                add("bank", key, Phrase(self.text.analysis.product.key(spelled), spelled, []))
-        return found
-
-    @cached_property
-    def _known(self) -> list[tuple[Key, int]]:
-        return [(key, self.bank.places[key]) for key in self._forms if key in self.bank.places]
-
-    def _suggestions(self) -> Iterator[int]:
+    def _suggestions(self) -> list[int]:
         """The bank's absent phrases that do best over five lists."""
-        lookup, absent = self.lookup, np.log1p(self.bank.counts[:, 1])
+        uses, absent = self.bank.log_counts
         lists = (
-            lookup.votes,
-            self.companions,
-            self.cosines,
-            np.exp(self.log_odds + absent - np.log1p(self.bank.counts[:, 0])),
+            self.lookup.votes.copy(),
+            self.cooccurrence.copy(),
+            self.cosines.copy(),
+            np.exp(self.log_odds + absent - uses),
+            np.where(self.lookup.covered > 0.99, self.cosines + 0.06 * absent, 0),
         )
-        merit = np.zeros(len(absent))
-        for scores in (*lists, np.where(lookup.covered > 0.99, self.cosines + 0.06 * absent, 0)):
-            scores = scores.copy()
-            scores[[entry for _, entry in self._known]] = 0
-            best = np.argsort(-scores, kind="stable")[: 2 * _BANK_ABSENT]
-            merit[best] += (scores[best] > 0) / (np.arange(len(best)) + 10)
-        return (int(n) for n in np.argsort(-merit, kind="stable")[:_BANK_ABSENT] if merit[n])
+        merits: Counter[int] = Counter()
+        for scores in lists:
+            scores[list(self._known)] = 0
+            best = largest(scores, 2 * _BANK_ABSENT).tolist()
+            merits.update({entry: 1 / (rank + 10) for rank, entry in enumerate(best)})
+        return sorted(merits, key=lambda entry: (-merits[entry], entry))[:_BANK_ABSENT]
 
     def _candidate(self, key: Key, phrase: Phrase | None) -> Candidate | None:
         """A phrase that the text holds in any form is spelled as there, or left out if that form is no noun."""
-        analysis, entry = self.text.analysis, self.bank.places.get(key)
+        analysis = self.analysis
+        entry = self.bank.places.get(key)
         forms = self._forms.get(key, [])
-        mentions = sorted(mention for n in forms for mention in self.text.ngrams[self._keys[n]])
+        mentions = sorted(mention for ngram in forms for mention in analysis.ngrams[self._keys[ngram]])
         if phrase and phrase.spans:
             return Candidate(phrase, forms[0] if forms else None, entry, mentions)
-        for own in (self._keys[n] for n in forms):
-            spans, ends = analysis.product.find_key(own), [end - 1 for _, end in self.text.ngrams[own]]
-            if spans and any(self._is_noun(end) for end in ends) and is_phrase(spelled := analysis.spelling(spans)):
-                return Candidate(Phrase(own, spelled, spans), forms[0], entry, mentions)
+        for form in (self._keys[ngram] for ngram in forms):
+            found = analysis.phrase(form)
+            if found and any(self._is_noun(end - 1) for _, end in analysis.ngrams[form]) and is_phrase(found.text):
+                return Candidate(found, forms[0], entry, mentions)
         return Candidate(phrase, None, entry, []) if phrase and not analysis.protocol.find(phrase.text) else None
 
-    def _is_noun(self, n: int) -> bool:
+    def _is_noun(self, place: int) -> bool:
         """The tagger takes many technical nouns for verbs, so only what is surely no noun is ruled out."""
-        word = self.text.words[n].text
-        return self.tags[n].startswith("NN") or not (self.tags[n] == "JJ" or word.endswith(("ed", "ly")))
+        tag = self.analysis.tags[place]
+        return tag.startswith("NN") or not (tag == "JJ" or self.analysis.words[place].text.endswith(("ed", "ly")))

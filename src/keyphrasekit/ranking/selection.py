@@ -1,80 +1,53 @@
-"""The options that every pipeline shares, and their effect on a list of candidates."""
-
-from __future__ import annotations
+"""From a model's ranking to the list that a user asked for."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from keyphrasekit.errors import InputError, check_choice, check_count, check_share
-from keyphrasekit.sources.vocabulary import Vocabulary
+from keyphrasekit.ranking.diversity import diversify
+from keyphrasekit.ranking.options import Options
+from keyphrasekit.sources.vocabulary import vocabulary_entries
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 
-KINDS = ("all", "present", "absent")
+
+class Ranking(NamedTuple):
+    """A document's phrases, best first, and the lowest scores that the model shows by default."""
+
+    analysis: Analysis
+    phrases: Iterable[Keyphrase]
+    cut: float
+    absent_cut: float
+
+    def reaches_cut(self, phrase: Keyphrase) -> bool:
+        """Whether the model shows the phrase by default."""
+        return phrase["score"] >= (self.cut if phrase["present"] else self.absent_cut)
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which of a document's candidates to return."""
+def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
+    """Apply the options. The ranking is read only as far as they need."""
+    phrases = ranking.phrases
+    if options.vocabulary is not None:
+        phrases = vocabulary_entries(options.vocabulary, ranking.analysis, phrases, ranking.cut)
+    phrases = (phrase for phrase in phrases if _is_wanted(phrase, ranking.analysis, options))
+    if options.diversity:
+        phrases = diversify(phrases, options.diversity)
 
-    top_k: int | None = None
-    min_score: float | None = None
-    kind: str = "all"
-    exclude: Sequence[str] = ()
-    diversity: float = 0.0
-    vocabulary: Vocabulary | None = None
-
-    def apply(
-        self, analysis: Analysis, candidates: Sequence[Keyphrase], cut: float, absent_cut: float | None = None
-    ) -> list[Keyphrase]:
-        """Select from candidates that come best first. The cuts are the model's own."""
-        if self.vocabulary is not None:
-            candidates = self.vocabulary.apply(analysis, candidates, cut)
-        excluded = {analysis.product.key(phrase) for phrase in self.exclude}
-        candidates = [
-            candidate
-            for candidate in candidates
-            if self.kind in ("all", "present" if candidate["present"] else "absent")
-            and not (excluded and analysis.product.key(candidate["keyphrase"]) in excluded)
-        ]
-        ranked: Iterable[Keyphrase] = candidates
-        if self.diversity:
-            from keyphrasekit.ranking.diversity import diversify
-
-            ranked = diversify(candidates, self.diversity)
-        least = {True: cut, False: cut if absent_cut is None else absent_cut}
-        if self.min_score is not None or self.top_k is not None:
-            least = dict.fromkeys(least, self.min_score or 0)
-        return list(itertools.islice((c for c in ranked if c["score"] >= least[c["present"]]), self.top_k))
+    by_default = options.min_score is None and options.top_k is None
+    least = min(ranking.cut, ranking.absent_cut) if by_default else options.min_score or 0
+    selected: list[Keyphrase] = []
+    for phrase in itertools.islice(itertools.takewhile(lambda p: p["score"] >= least, phrases), options.top_k):
+        if ranking.reaches_cut(phrase):
+            selected.append(phrase)
+        elif not by_default:
+            selected.append({**phrase, "below_cut": True})
+    return selected
 
 
-def read_selection(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Check a user's values for `Selection`'s fields, and bring them to its types. None means the default."""
-    values = {name: getattr(Selection, name) if value is None else value for name, value in options.items()}
-    for name, value in options.items():
-        if value is None:
-            continue
-        if name == "top_k":
-            check_count(name, value)
-        elif name == "kind":
-            check_choice(name, value, KINDS)
-        elif name in ("min_score", "diversity"):
-            check_share(name, value)
-        else:
-            phrases = _phrases(name, value)
-            values[name] = Vocabulary(phrases) if name == "vocabulary" else phrases
-    return values
-
-
-def _phrases(name: str, value: Any) -> list[str]:
-    if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
-        raise InputError(f"{name} must be a list of phrases, not {type(value).__name__}")
-    phrases = list(value)
-    for position, phrase in enumerate(phrases):
-        if not isinstance(phrase, str):
-            raise InputError(f"{name}[{position}] is {type(phrase).__name__}, not a string")
-    if name == "vocabulary" and not phrases:
-        raise InputError("vocabulary is empty, so nothing could come back")
-    return sorted(phrases) if isinstance(value, (set, frozenset)) else phrases
+def _is_wanted(phrase: Keyphrase, analysis: Analysis, options: Options) -> bool:
+    if options.kind not in ("all", "present" if phrase["present"] else "absent"):
+        return False
+    if options.exclude is None:
+        return True
+    key = analysis.product.key(phrase["keyphrase"])
+    return all(analysis.product.key(excluded) != key for excluded in options.exclude.matching(key))

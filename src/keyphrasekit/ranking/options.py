@@ -1,0 +1,107 @@
+"""The options that a tagger takes at construction or at a call, and their checks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from keyphrasekit.errors import InputError, check_choice, check_count, check_share, suggestion
+from keyphrasekit.text.document import MAX_CHARS
+from keyphrasekit.text.phrase_index import PhraseIndex, index_phrases
+
+_AT_CONSTRUCTION = ("backend", "device", "dtype", "learners")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What both methods take. `docs/pipeline.md` explains each."""
+
+    top_k: int | None = None
+    min_score: float | None = None
+    kind: str = "all"
+    exclude: PhraseIndex | None = None
+    vocabulary: PhraseIndex | None = None
+    diversity: float = 0.0
+    preset: str = "balanced"
+    batch_size: int = 16
+    num_workers: int | None = None
+    max_chars: int = MAX_CHARS
+
+    @classmethod
+    def check(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A user's values, checked and brought to the fields' types. None means the default."""
+        known = [field.name for field in fields(cls)]
+        values = {}
+        for name, value in given.items():
+            if name in _AT_CONSTRUCTION:
+                raise InputError(f"{name} is chosen when the pipeline is made, not at a call")
+            if name not in known:
+                raise TypeError(f"there is no option {name!r}: {suggestion(name, known)}")
+            values[name] = getattr(cls, name) if value is None else _checked(name, value)
+        return values
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """The options with a user's values."""
+        return cls(**cls.check(given))
+
+
+@dataclass(frozen=True)
+class GenerationOptions(Options):
+    """The options of "generate"."""
+
+    num_beams: int | None = None
+    ranking: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.preset == "fast" and (self.num_beams or self.ranking != "auto"):
+            name = "num_beams" if self.num_beams else "ranking"
+            raise InputError(f"{name} conflicts with preset='fast', which runs no beams")
+        for name in ("min_score", "diversity"):
+            if self.ranking == "paper" and getattr(self, name):
+                raise InputError(f"{name} conflicts with ranking='paper', which keeps every phrase in beam order")
+
+
+@dataclass(frozen=True)
+class ExtractionOptions(Options):
+    """The options of "extract". The ensemble checks `strategy`, since it knows the learners."""
+
+    strategy: str = "adaptive"
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if self.preset == "fast" and (self.explain or self.strategy != "adaptive"):
+            name = "explain" if self.explain else "strategy"
+            raise InputError(f"{name} conflicts with preset='fast', which has no vote")
+
+
+def _checked(name: str, value: Any) -> Any:
+    match name:
+        case "top_k" | "batch_size" | "max_chars" | "num_beams":
+            check_count(name, value)
+        case "num_workers":
+            check_count(name, value, least=0)
+        case "min_score" | "diversity":
+            check_share(name, value)
+        case "kind":
+            check_choice(name, value, ("all", "present", "absent"))
+        case "preset":
+            check_choice(name, value, ("fast", "balanced", "best"))
+        case "ranking":
+            check_choice(name, value, ("auto", "beams", "paper"))
+        case "explain" if not isinstance(value, bool):
+            raise InputError(f"explain must be True or False, not {value!r}")
+        case "exclude" | "vocabulary" if not isinstance(value, PhraseIndex):
+            return index_phrases(_phrases(name, value))
+    return value
+
+
+def _phrases(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+        raise InputError(f"{name} must be a list of phrases, not {type(value).__name__}")
+    phrases = tuple(value)
+    for position, phrase in enumerate(phrases):
+        if not isinstance(phrase, str):
+            raise InputError(f"{name}[{position}] is {type(phrase).__name__}, not a string")
+    if name == "vocabulary" and not phrases:
+        raise InputError("vocabulary is empty, so nothing could come back")
+    return tuple(sorted(phrases)) if isinstance(value, (set, frozenset)) else phrases
