@@ -1,36 +1,44 @@
 """What a saved ensemble says of itself, in `config.json`."""
 
-from __future__ import annotations
-
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 from keyphrasekit.ensemble.voting import Rule
 from keyphrasekit.errors import InputError
+from keyphrasekit.sources.spans.model import Layer
+from keyphrasekit.store.atomic import write_text
+from keyphrasekit.store.config import read_config, read_json
+from keyphrasekit.store.migrations import VERSIONS
 
-FORMAT_VERSION = 1
 MODEL_TYPE = "keyphrase-ensemble"
 
 
 @dataclass(frozen=True)
 class Member:
-    """One learner. `kind` is unsupervised, head, function, predictions or generator.
-
-    `source` is a head's `ENCODER:HEAD`, or a function's `package:function`.
-    """
+    """One learner. `source` is a head's `ENCODER:HEAD`, or a function's `package:function`."""
 
     name: str
-    kind: str
+    kind: Literal["unsupervised", "head", "function", "predictions", "generator"]
     source: str = ""
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is an unsupervised learner or a head, and not one that a user brought."""
+        return self.kind in ("unsupervised", "head")
 
 
 @dataclass(frozen=True)
 class EnsembleConfig:
-    """`base_models` has a `name` and `revision` for each encoder. `rules` has one for each strategy and learner.
+    """An ensemble's parts, and its tuned vote.
 
-    `embedder` is None when the first encoder's pass also finds the neighbours.
+    Attributes:
+        base_models: A `name` and `revision` for each encoder.
+        rules: One for each strategy and each learner.
+        credits: The card's `data` and `terms`, which an ensemble that reuses the heads must repeat.
+        embedder: A sentence-transformers model that finds the neighbours, or None if the first encoder does.
+        vector_layer: The first encoder's layer whose states serve SIFRank and find the neighbours.
     """
 
     members: list[Member]
@@ -38,29 +46,20 @@ class EnsembleConfig:
     rules: dict[str, Rule]
     neighbours: int
     min_hits: int
-    credits: dict[str, str]  # the card's `data` and `terms`, which an ensemble that reuses the heads must repeat
+    credits: dict[str, str]
     embedder: dict[str, str | None] | None = None
-    text_form: str = "natural"
+    vector_layer: Layer = "last"
     model_type: str = MODEL_TYPE
-    format_version: int = FORMAT_VERSION
+    format_version: int = VERSIONS["ensemble"]
 
     @classmethod
-    def read(cls, folder: Path) -> EnsembleConfig:
+    def read(cls, folder: Path) -> "EnsembleConfig":
         """The config of a saved ensemble."""
-        try:
-            data: dict[str, Any] = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-            if data["model_type"] != MODEL_TYPE:
-                raise ValueError(data["model_type"])
-            if data["format_version"] <= FORMAT_VERSION:
-                data["members"] = [Member(**member) for member in data["members"]]
-                data["rules"] = {name: Rule(**rule) for name, rule in data["rules"].items()}
-                return cls(**{f.name: data[f.name] for f in fields(cls)})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(
-                f"{folder} is not a keyphrase ensemble: it needs the config.json that fit-ensemble writes"
-            ) from None
-        raise InputError(f"{folder} has format version {data['format_version']}: upgrade keyphrasekit to use it")
+        data = read_json(folder / "config.json")
+        if isinstance(data, dict) and data.get("model_type") != MODEL_TYPE:
+            raise InputError(f"{folder} is not a keyphrase ensemble: its config.json is not from fit-ensemble")
+        return read_config(cls, folder / "config.json", "ensemble")
 
     def write(self, folder: Path) -> None:
         """Write `config.json`."""
-        (folder / "config.json").write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+        write_text(folder / "config.json", json.dumps(asdict(self), indent=2) + "\n")

@@ -1,19 +1,19 @@
 """What the diagnosis found, and what it says of a new document (Jin et al., 2023)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
+from keyphrasekit.runtime.embeddings import unit
+from keyphrasekit.runtime.interface import Vector
+from keyphrasekit.store.config import reading
+
 STRATEGIES = ("adaptive", "paper", "weighted", "average")
-Vector = NDArray[np.float64]
 _FILE = "diagnosis.safetensors"
 
 
@@ -36,9 +36,10 @@ class Diagnosis:
     vectors: NDArray[np.float16]
 
     @classmethod
-    def load(cls, folder: Path) -> Diagnosis:
+    def load(cls, folder: Path) -> "Diagnosis":
         """What `save` wrote."""
-        return cls(**load_file(folder / _FILE))
+        with reading(folder / _FILE) as path:
+            return cls(**load_file(path))
 
     def save(self, folder: Path) -> None:
         """Write the arrays."""
@@ -46,12 +47,9 @@ class Diagnosis:
 
     def profile(self, topics: Vector, vector: NDArray[np.float32], neighbours: int) -> Profile:
         """Look up the document's nearest neighbours by cosine."""
-        from sentence_transformers.util import dot_score, semantic_search
-
-        hits = semantic_search(torch.tensor(vector), self._directions, top_k=neighbours, score_function=dot_score)
-        near = [hit["corpus_id"] for hit in hits[0]]
+        near = np.argsort(self._directions @ -vector, kind="stable")[:neighbours]
         return Profile(topics, float(self.difficulties[near].mean()), float(self.discriminations[near].mean()))
 
     @cached_property
-    def _directions(self) -> torch.Tensor:
-        return torch.nn.functional.normalize(torch.tensor(self.vectors, dtype=torch.float32))
+    def _directions(self) -> NDArray[np.float32]:
+        return unit(self.vectors.astype(np.float32))

@@ -1,115 +1,100 @@
-"""A saved ensemble, opened lazily."""
+"""A saved ensemble's parts, which load on first use."""
 
-from __future__ import annotations
-
-import warnings
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from safetensors import SafetensorError
-from transformers import AutoConfig, PreTrainedConfig
-
-from keyphrasekit.ensemble.configuration import MODEL_TYPE, EnsembleConfig, Member
+from keyphrasekit.ensemble.configuration import EnsembleConfig, Member
 from keyphrasekit.ensemble.diagnosis import Diagnosis
-from keyphrasekit.ensemble.outside import Entry, approval, function_learner, generator_learner, open_learner
-from keyphrasekit.ensemble.panel import Panel, own_learner
+from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner
 from keyphrasekit.ensemble.topics import TopicModel
+from keyphrasekit.ensemble.user_learners import Entry, approval, function_learner, generator_learner, open_learner
 from keyphrasekit.ensemble.weighing import Weigher
-from keyphrasekit.errors import InputError, first_line, suggestion
+from keyphrasekit.errors import InputError, suggestion
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.learners.light import FILE, LightExtractor
-from keyphrasekit.sources.spans.model import Encoder
-from keyphrasekit.store.files import bundled, fetch
-from keyphrasekit.store.folders import SavedModel
+from keyphrasekit.sources.spans.model import SpanModel
+from keyphrasekit.store.files import fetch
 
 
-class KeyphraseEnsembleConfig(PreTrainedConfig):
-    """Lets `transformers.pipeline` read the folder's config before it hands the folder to us."""
+class Ensemble:
+    """An ensemble's folder.
 
-    model_type = MODEL_TYPE
+    Args:
+        folder: Where its files are.
+        runtime: What its encoders and generators run on.
+        learners: Supplies the learners that a user brought, written as for `--learner`.
+        hub: The Hub client's `token` and `cache_dir`, for the base models.
+    """
 
-
-AutoConfig.register(MODEL_TYPE, KeyphraseEnsembleConfig, exist_ok=True)
-
-
-class KeyphraseEnsemble(SavedModel):
-    """The `model` of the extraction pipeline."""
+    def __init__(self, folder: Path, runtime: Runtime, learners: Sequence[str] = (), **hub: Any) -> None:
+        self.folder = folder
+        self.runtime = runtime
+        self.settings = EnsembleConfig.read(folder)
+        self.learners = [member.name for member in self.settings.members]
+        self._hub = hub
+        self._supplied = {entry.member.name: entry for entry in (open_learner(given, runtime) for given in learners)}
+        known = [member.name for member in self.settings.members if not member.is_built_in]
+        for name in self._supplied.keys() - known:
+            advice = suggestion(name, known) if known else "add learners with `keyphrasekit fit-ensemble`"
+            raise InputError(f"the ensemble was not fitted with a learner of yours called {name!r}: {advice}")
 
     @cached_property
-    def settings(self) -> EnsembleConfig:
-        """Its `config.json`."""
-        return EnsembleConfig.read(self.folder)
-
-    @cached_property
-    def encoders(self) -> dict[str, Encoder]:
-        """The encoders, on the device that was chosen."""
-        return {
-            name: Encoder(self._part("encoders", name), self.device, **self.hub) for name in self.settings.base_models
-        }
+    def encoders(self) -> dict[str, SpanModel]:
+        """The encoders with their heads."""
+        names = self.settings.base_models
+        return {name: SpanModel(self._part("encoders", name), self.runtime, **self._hub) for name in names}
 
     @cached_property
     def light(self) -> LightExtractor:
-        """The fast preset's model: the folder's own, or else the shipped one."""
-        if (self.folder / FILE).is_file():
-            return LightExtractor.load(self.folder)
-        warnings.warn(f"{self.folder} has no model for preset='fast', so the shipped one is used", stacklevel=2)
-        return LightExtractor.load(bundled("models/aeke"))
+        """The fast preset's model."""
+        if not (self.folder / FILE).is_file():
+            raise InputError(f"{self.folder} has no model for preset='fast': use another preset, or fit it again")
+        return LightExtractor.load(self.folder)
 
-    @property
-    def weigher(self) -> Weigher:
-        """The diagnosis and the strategies."""
-        return self._fitted[0]
-
-    @property
+    @cached_property
     def topic_model(self) -> TopicModel:
         """The topics that abilities are measured in."""
-        return self._fitted[1]
+        return TopicModel.load(self.folder)
 
-    def panel(self, given: Iterable[str] = ()) -> Panel:
-        """The learners that can run. `given` supplies outside ones, written as for `--learner`."""
-        outside = {
-            member.name: member for member in self.settings.members if member.kind not in ("unsupervised", "head")
-        }
-        supplied = {entry.member.name: entry for entry in map(open_learner, given)}
-        for name in supplied.keys() - outside.keys():
-            advice = suggestion(name, outside) if outside else "add learners with `keyphrasekit fit-ensemble`"
-            raise InputError(f"the ensemble was not fitted with an outside learner {name!r}: {advice}")
-        entries = (supplied.get(member.name) or self._open(member) for member in self.settings.members)
-        return Panel(filter(None, entries), self.encoders, self._embedder())
+    @cached_property
+    def weigher(self) -> Weigher:
+        """The diagnosis and the strategies."""
+        diagnosis = Diagnosis.load(self.folder)
+        if diagnosis.abilities.shape != (len(self.learners), len(self.topic_model.words)):
+            raise InputError(f"the diagnosis in {self.folder} is of other learners or topics than its config lists")
+        return Weigher(self.learners, diagnosis, self.settings.rules, self.settings.neighbours)
 
-    def _open(self, member: Member) -> Entry | None:
-        if member.kind == "predictions":
-            return None
+    @cached_property
+    def learner_set(self) -> LearnerSet:
+        """Every learner that was fitted. Without one of them the vote would be another model's, so that is refused."""
+        entries = [self._supplied.get(member.name) or self._open(member) for member in self.settings.members]
+        embedder = self.settings.embedder
+        if embedder and embedder["revision"]:
+            return LearnerSet(entries, self.encoders, fetch(str(embedder["name"]), embedder["revision"], **self._hub))
+        return LearnerSet(entries, self.encoders, self.folder / "embedder" if embedder else None)
+
+    def _open(self, member: Member) -> Entry:
+        name = member.name
+        if member.is_built_in:
+            return built_in_learner(member)
         if member.kind == "generator":
-            return generator_learner(member.name, self._part("generators", member.name), self.device, **self.hub)
-        if member.kind != "function":
-            return own_learner(member, self.encoders)
+            return generator_learner(name, self._part("generators", name), self.runtime, **self._hub)
+        if member.kind == "predictions":
+            raise InputError(
+                f"the learner {name!r} came from a file, so it needs one for these documents: "
+                f"pass learners=['{name}=FILE'] (--learner {name}=FILE)"
+            )
         if not approval(member.source).exists():
-            given = f"{member.name}={member.source}"
+            given = f"{name}={member.source}"
             raise InputError(
                 f"{self.folder} wants to run the function {member.source} on your text. "
                 f"If you trust it, pass learners=[{given!r}] (--learner {given})"
             )
-        return function_learner(member.name, member.source)
-
-    def _embedder(self) -> Path | None:
-        embedder = self.settings.embedder
-        if embedder and embedder["revision"]:
-            return fetch(str(embedder["name"]), embedder["revision"], **self.hub)
-        return self.folder / "embedder" if embedder else None
+        return function_learner(name, member.source)
 
     def _part(self, kind: str, name: str) -> Path:
         if Path(name).name != name or name == ".." or not (self.folder / kind / name).is_dir():
             raise InputError(f"{self.folder} is incomplete: {kind}/{name} is missing")
         return self.folder / kind / name
-
-    @cached_property
-    def _fitted(self) -> tuple[Weigher, TopicModel]:
-        settings = self.settings
-        try:
-            diagnosis, topic_model = Diagnosis.load(self.folder), TopicModel.load(self.folder)
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-            raise InputError(f"{self.folder} is incomplete or damaged: {first_line(error)}") from error
-        if diagnosis.abilities.shape != (len(settings.members), len(topic_model.words)):
-            raise InputError(f"the diagnosis in {self.folder} is of other learners or topics than its config lists")
-        return Weigher([m.name for m in settings.members], diagnosis, settings.rules, settings.neighbours), topic_model

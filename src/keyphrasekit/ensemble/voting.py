@@ -1,7 +1,5 @@
 """The vote that all four strategies share: the weighted sum of each learner's rank score."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from keyphrasekit.ensemble.diagnosis import Vector
+from keyphrasekit.runtime.interface import Vector
 
 _NEGLIGIBLE = 0.05  # of the highest weight
 
@@ -34,7 +32,7 @@ def weigh(logits: Vector) -> Vector:
     return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
-class Tally:
+class RankMatrix:
     """Where each learner put each phrase. Phrases are listed by their best rank, which settles ties."""
 
     def __init__(self, rankings: Sequence[Sequence[str]]) -> None:

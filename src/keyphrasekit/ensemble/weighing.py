@@ -1,15 +1,14 @@
 """Each learner's weight for one document, under a strategy."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keyphrasekit.ensemble.diagnosis import Diagnosis, Profile, Vector
+from keyphrasekit.ensemble.diagnosis import Diagnosis, Profile
 from keyphrasekit.ensemble.voting import Rule
+from keyphrasekit.runtime.interface import Vector
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,6 @@ class Weigher:
         ability: Vector = self.diagnosis.abilities @ profile.topics
         return ability * profile.difficulty * profile.discrimination  # equation 3
 
-    def weights(self, strategy: str, profile: Profile | None, missing: Collection[str] = ()) -> Vector:
-        """Weights that sum to 1. The `missing` learners get none."""
-        merits = np.where([name in missing for name in self.learners], -np.inf, self.merits(strategy, profile))
-        return self.rules[strategy].weights(merits)
+    def weights(self, strategy: str, profile: Profile | None) -> Vector:
+        """Weights that sum to 1."""
+        return self.rules[strategy].weights(self.merits(strategy, profile))

@@ -1,15 +1,11 @@
 """Learners that users bring: a function, a file of predictions, or a generator."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib
-import inspect
 import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,41 +13,39 @@ from typing import Any, NamedTuple
 from keyphrasekit.corpora.predictions import read_predictions_by_id
 from keyphrasekit.ensemble.configuration import Member
 from keyphrasekit.errors import InputError, first_line
-from keyphrasekit.runtime.backends import load_backend
-from keyphrasekit.sources.beams.decoding import decode
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
-from keyphrasekit.sources.beams.phrases import evidence_ranking
-from keyphrasekit.sources.learners.context import Context, Learner
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.sources.beams.votes import evidence_ranking
+from keyphrasekit.sources.learners.inputs import Learner, LearnerInput
 from keyphrasekit.store.files import bundled, cache_folder
+from keyphrasekit.text.candidates import Scores
+from keyphrasekit.text.function_words import has_function_edge
 
 _FUNCTION = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _FORMS = "package:function, NAME=package:function, NAME=predictions.jsonl, generator or NAME=GENERATOR_FOLDER"
 
 
 class Entry(NamedTuple):
-    """A learner, and a hash of all that its predictions depend on (None if they are not worth caching).
-
-    A generator has a `folder` to be saved with the ensemble. A file of predictions can check that it covers some ids.
-    """
+    """A learner. A generator has a `folder` to be saved with the ensemble, and a file can check that it has ids."""
 
     member: Member
     learner: Learner
-    digest: Callable[[], str] | None
     folder: Path | None = None
     check_ids: Callable[[Sequence[object]], None] | None = None
 
 
-def open_learner(given: str) -> Entry:
+def open_learner(given: str, runtime: Runtime) -> Entry:
     """The learner that a `--learner` names."""
     name, equals, source = (part.strip() for part in given.partition("="))
     if not equals:
-        name, source = re.split("[:.]", name)[-1], name
+        source = name
+        name = re.split("[:.]", source)[-1]
     if not re.fullmatch(r"[\w-]+", name):
         raise InputError(f"the learner {given!r} needs a name of letters, digits and hyphens: write {_FORMS}")
     if source == "generator" and not (equals and Path(source).is_dir()):
-        return generator_learner(name, bundled("models/generator"))
+        return generator_learner(name, bundled("models/generator"), runtime)
     if equals and Path(source).is_dir():
-        return generator_learner(name, Path(source))
+        return generator_learner(name, Path(source), runtime)
     if equals and Path(source).exists():
         return predictions_learner(name, source)
     if _FUNCTION.fullmatch(source):
@@ -63,7 +57,7 @@ def function_learner(name: str, source: str) -> Entry:
     """A function that takes the title and text as one string, and gives phrases, best first."""
     function = _import(source)
 
-    def learner(doc: Context) -> list[str]:
+    def learner(doc: LearnerInput) -> Scores:
         document = doc.analysis.document
         try:
             phrases = _phrases(function("\n\n".join(filter(None, [document.title, document.text]))))
@@ -71,13 +65,9 @@ def function_learner(name: str, source: str) -> Entry:
             where = "a document" if document.id is None else f"document {document.id}"
             reason = f"{type(error).__name__}: {first_line(error)}"
             raise InputError(f"the learner {source} failed on {where} ({reason})") from error
-        return doc.ground(phrases)
+        return _in_text(doc, phrases)
 
-    modules = (sys.modules[source.partition(":")[0]], inspect.getmodule(function))
-    files = [Path(file) for module in modules if (file := getattr(module, "__file__", None)) and Path(file).is_file()]
-    # A notebook's function has no file to tell a change by, and a file may have changed since it was imported.
-    digest = (lambda: source + files_digest(files) + _compiled(getattr(function, "__code__", None))) if files else None
-    return Entry(Member(name, "function", source), learner, digest)
+    return Entry(Member(name, "function", source), learner)
 
 
 def predictions_learner(name: str, source: str) -> Entry:
@@ -91,27 +81,23 @@ def predictions_learner(name: str, source: str) -> Entry:
             if times > 1:
                 raise InputError(f"{times} documents have the id {identifier}, so {source} cannot be matched to them")
 
-    def learner(doc: Context) -> list[str]:
+    def learner(doc: LearnerInput) -> Scores:
         check_ids([doc.analysis.document.id])
-        return doc.ground(predictions[str(doc.analysis.document.id)])
+        return _in_text(doc, predictions[str(doc.analysis.document.id)])
 
-    return Entry(Member(name, "predictions"), learner, None, check_ids=check_ids)
+    return Entry(Member(name, "predictions"), learner, check_ids=check_ids)
 
 
-def generator_learner(name: str, folder: Path, device: Any = None, **hub: Any) -> Entry:
+def generator_learner(name: str, folder: Path, runtime: Runtime, **hub: Any) -> Entry:
     """The present phrases of a generator's beams. Its ranker would only repeat the heads."""
-    generator = KeyphraseGenerator(folder, **hub)
-    settings, backend = (
-        generator.settings,
-        cache(lambda: load_backend(generator.to(device or generator.device), "auto")),
-    )
+    generator = Generator(folder, runtime, **hub)
 
-    def learner(doc: Context) -> list[str]:
-        ((_, readings),) = decode(generator, backend(), [doc.analysis.document], settings.search, batch_size=16)
-        return doc.ground(phrase["keyphrase"] for phrase in evidence_ranking(readings, settings.evidence))
+    def learner(doc: LearnerInput) -> Scores:
+        [(_, beams)] = generator.decode([doc.analysis], generator.settings.search)
+        ranked = evidence_ranking(generator.read(doc.analysis, beams), generator.settings.evidence)
+        return _in_text(doc, (phrase["keyphrase"] for phrase in ranked))
 
-    files = sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors"))
-    return Entry(Member(name, "generator"), learner, lambda: files_digest(files), folder)
+    return Entry(Member(name, "generator"), learner, folder)
 
 
 def approval(source: str) -> Path:
@@ -152,12 +138,7 @@ def _phrases(result: Any) -> list[str]:
     return phrases
 
 
-def _compiled(code: object) -> str:
-    if not inspect.iscode(code):
-        return ascii(code)
-    return ascii((code.co_code, code.co_names, [_compiled(constant) for constant in code.co_consts]))
-
-
-def files_digest(files: Iterable[Path]) -> str:
-    """Changes whenever one of the files does."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+def _in_text(doc: LearnerInput, phrases: Iterable[str]) -> Scores:
+    """Those of the phrases that stand in the text, with scores that keep their order."""
+    keys = (doc.analysis.product.key(p) for p in phrases if p.strip() and not has_function_edge(p.split()))
+    return {key: -rank for rank, key in enumerate(dict.fromkeys(keys)) if doc.analysis.phrase(key)}

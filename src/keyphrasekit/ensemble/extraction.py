@@ -1,0 +1,112 @@
+"""The method "extract": AEKE's diagnosis of a document, and then its vote."""
+
+import heapq
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from keyphrasekit.ensemble.diagnosis import STRATEGIES, Profile
+from keyphrasekit.ensemble.model import Ensemble
+from keyphrasekit.ensemble.voting import RankMatrix
+from keyphrasekit.errors import check_choice
+from keyphrasekit.ranking.options import ExtractionOptions
+from keyphrasekit.ranking.selection import Ranking
+from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.runtime.interface import Vector
+from keyphrasekit.runtime.threads import ordered_map
+from keyphrasekit.sources.learners.inputs import DEPTH, LearnerInput, best_first
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.candidates import Scores
+from keyphrasekit.text.document import Keyphrase
+
+
+class Extraction(Ensemble):
+    """An ensemble in use."""
+
+    def load(self, options: ExtractionOptions) -> None:
+        """Open the parts that the options need, so that a download or a damaged file shows now."""
+        check_choice("strategy", options.strategy, [*STRATEGIES, *self.learners])
+        if options.preset == "fast":
+            _ = self.light
+            return
+        _ = self.weigher, self.learner_set
+        for encoder in self.encoders.values():
+            encoder.load()
+        first = next(iter(self.encoders.values()))
+        _ = first.corpus, first.encoder(self.settings.vector_layer)
+
+    def rank(self, analyses: Iterable[Analysis], options: ExtractionOptions, threads: int) -> Iterator[Ranking]:
+        """Each document's ranking."""
+        if options.preset == "fast":
+            return map(self._without_vote, analyses)
+        safe = all(member.is_built_in for member in self.settings.members)  # a user's function may not bear threads
+        return ordered_map(partial(self._vote, options=options), analyses, threads if safe else 1)
+
+    def diagnose(self, analysis: Analysis, strategy: str) -> dict[str, Any]:
+        """A document's shares of the `topics`, its `difficulty` and `discrimination`, and the learners' `weights`."""
+        profile = self._profile(self.learner_input(analysis))
+        weights = dict(zip(self.learners, self.weigher.weights(strategy, profile).tolist(), strict=True))
+        return profile._asdict() | {"topics": profile.topics.tolist(), "weights": weights}
+
+    def learner_input(self, analysis: Analysis) -> LearnerInput:
+        """The document as this ensemble's learners see it."""
+        return LearnerInput(analysis, self.encoders, self.topic_model, self.settings.vector_layer)
+
+    def _profile(self, doc: LearnerInput) -> Profile:
+        return self.weigher.profile(doc.topics, self.learner_set.vector(doc))
+
+    def _without_vote(self, analysis: Analysis) -> Ranking:
+        """By default at most `DEPTH` phrases are shown, and at least the best."""
+        scores = self.light(analysis)
+        best = [round(score, 6) for score in heapq.nlargest(DEPTH, scores.values())]
+        cut = min([max([self.light.cut, *best[DEPTH - 1 :]]), *best[:1]])
+        phrases = (phrase.scored(scores[phrase.key]) for phrase in best_first(analysis, scores, end=None))
+        return Ranking(analysis, tidy(phrases), cut, cut)
+
+    def _vote(self, analysis: Analysis, options: ExtractionOptions) -> Ranking:
+        """Only the learners that have any weight are asked."""
+        doc = self.learner_input(analysis)
+        profile = self._profile(doc) if options.strategy in ("adaptive", "paper") else None
+        weights = self.weigher.weights(options.strategy, profile)
+        entries = self.learner_set.entries.values()
+        outputs = [entry.learner(doc) if weight else {} for entry, weight in zip(entries, weights, strict=True)]
+        rule = self.weigher.rules[options.strategy]
+        count = partial(self._count, analysis, outputs, weights, rule.half_rank, options.explain)
+        voted = list(count(DEPTH))
+        cut = min(rule.cut, voted[0]["score"]) if voted else rule.cut  # however split the vote, its winner stays
+        return Ranking(analysis, itertools.chain(voted, _below(voted, count(None), cut)), cut, cut)
+
+    def _count(
+        self,
+        analysis: Analysis,
+        outputs: Sequence[Scores],
+        weights: Vector,
+        half_rank: float,
+        explain: bool,
+        depth: int | None,
+    ) -> Iterator[Keyphrase]:
+        """The vote over each learner's phrases down to that depth."""
+        rankings = [list(best_first(analysis, scores, end=depth)) for scores in outputs]
+        phrases = {phrase.text: phrase for ranking in rankings for phrase in ranking}
+        ranks = RankMatrix([[phrase.text for phrase in ranking] for ranking in rankings])
+        order, scores = ranks.vote(weights, half_rank)
+        votes = weights[:, None] * ranks.rank_scores(half_rank)
+        for place in order:
+            result = phrases[ranks.phrases[place]].scored(float(scores[place]))
+            if explain:
+                result["votes"] = dict(zip(self.learners, votes[:, place].tolist(), strict=True))
+            yield result
+
+
+def _below(voted: Sequence[Keyphrase], everything: Iterable[Keyphrase], cut: float) -> Iterator[Keyphrase]:
+    """The phrases that no learner ranked high enough to count, scaled to score less than the vote and the cut."""
+    listed = {phrase["keyphrase"] for phrase in voted}
+    scale = None
+    for phrase in (phrase for phrase in everything if phrase["keyphrase"] not in listed):
+        if scale is None:
+            scale = min(1, 0.99 * min([cut or 1, *(last["score"] for last in voted[-1:])]) / phrase["score"])
+        phrase["score"] = round(scale * phrase["score"], 6)
+        if "votes" in phrase:
+            phrase["votes"] = {name: scale * vote for name, vote in phrase["votes"].items()}
+        yield phrase
