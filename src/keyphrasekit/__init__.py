@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from keyphrasekit.corpora.limits import limited
+from keyphrasekit.errors import needing_extras
 from keyphrasekit.scoring.scores import score
 from keyphrasekit.store.files import bundled
 
-__all__ = ["adapt", "fit_ensemble", "metric_path", "pipeline", "score"]
+if TYPE_CHECKING:
+    from keyphrasekit.tagger import Tagger
+
+__all__ = ["adapt", "fit_ensemble", "load", "metric_path", "pipeline", "score"]
 __version__ = "0.1.0"
+
+
+def load(method: str = "generate", model: Any = None, **options: Any) -> Tagger:
+    """Load a tagger, which needs neither torch nor transformers.
+
+    Args:
+        method: "generate" gives present and absent phrases. "extract" gives present ones, and is faster.
+        model: A folder or a Hub id. By default it is the shipped model.
+        options: Those of the pipelines, such as `preset="fast"`. `docs/pipeline.md` lists them.
+
+    Example:
+        >>> tagger = keyphrasekit.load()
+        >>> tagger("We compare naïve Bayes with support vector machines for spam filtering.", top_k=5)
+    """
+    from keyphrasekit.tagger import Tagger
+
+    return Tagger(method, model, **options)
 
 
 def pipeline(task: str | None = None, model: Any = None, **options: Any) -> Any:
@@ -17,7 +38,10 @@ def pipeline(task: str | None = None, model: Any = None, **options: Any) -> Any:
 
     `model` is a folder or a Hub id, and the shipped model by default. Other tasks go to transformers unchanged.
     """
-    from keyphrasekit.pipelines import create
+    with needing_extras():
+        import torch  # noqa: F401  without it, transformers imports, and fails later
+
+        from keyphrasekit.pipelines import create
 
     return create(task, model, **options)
 
@@ -27,9 +51,9 @@ def adapt(documents: Any, output: Any, **options: Any) -> dict[str, Any]:
 
     It does what `keyphrasekit adapt` does, and returns the verdict and the scores. `docs/adapt.md` has the options.
     """
-    from keyphrasekit.training.adapt.run import adapt
+    with needing_extras(), limited(options):
+        from keyphrasekit.training.adapt.run import adapt
 
-    with limited(options):
         return adapt(documents, output, **options)
 
 
@@ -38,9 +62,9 @@ def fit_ensemble(labelled: Any, output: Any, **options: Any) -> dict[str, Any]:
 
     It does what `keyphrasekit fit-ensemble` does, and returns the held-out scores. `docs/ensembles.md` has the options.
     """
-    from keyphrasekit.training.ensemble.run import fit_ensemble
+    with needing_extras(), limited(options):
+        from keyphrasekit.training.ensemble.run import fit_ensemble
 
-    with limited(options):
         return fit_ensemble(labelled, output, **options)
 
 

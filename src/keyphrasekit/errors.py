@@ -1,13 +1,11 @@
 """The error that marks a mistake in what a user gave us."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 
-_TRAINING = ("accelerate", "datasets", "gensim", "peft", "sentence_transformers", "sklearn", "tensorboard")
+_TRAINING = ("accelerate", "datasets", "gensim", "nltk", "peft", "sentence_transformers", "sklearn", "tensorboard")
 _INSTALLS = {
     **dict.fromkeys(("torch", "transformers"), "torch==2.13.0 ."),
     **dict.fromkeys(_TRAINING, '".[train]"'),

@@ -1,7 +1,5 @@
 """Fit the generator to your own documents, with or without labels, and report whether it got better."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout

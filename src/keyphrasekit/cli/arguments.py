@@ -1,7 +1,5 @@
 """Flags that several commands share."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterable
@@ -14,7 +12,6 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
 _ROLES = ("id", "title", "text", "keyphrases", "year")
-_TASKS = {"generate": "keyphrase-generation", "extract": "keyphrase-extraction"}
 _ONLY = {"generate": ("num_beams", "ranking", "backend", "dtype"), "extract": ("strategy", "explain", "learners")}
 _DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
@@ -78,7 +75,7 @@ def add_device(parser: argparse.ArgumentParser) -> None:
 def add_pipeline(parser: argparse.ArgumentParser) -> None:
     """The pipeline's options."""
     add = parser.add_argument_group("pipeline").add_argument
-    add("--method", choices=list(_TASKS), help="extract is faster, and gives only present phrases (generate)")
+    add("--method", choices=list(_ONLY), help="extract is faster, and gives only present phrases (generate)")
     add("--model", metavar="M", help="a folder or OWNER/NAME (the shipped model)")
     add("--top-k", type=positive, metavar="N", help="the best N, even below the model's cut")
     add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
@@ -120,9 +117,10 @@ def flag(option: str) -> str:
     return "--learner" if option == "learners" else "--" + option.replace("_", "-")
 
 
-def load_pipeline(args: argparse.Namespace) -> Any:
-    """The pipeline that the flags describe."""
-    options, method = pipeline_options(args), args.method or "generate"
+def load_tagger(args: argparse.Namespace) -> Any:
+    """The tagger that the flags describe."""
+    options = pipeline_options(args)
+    method = args.method or "generate"
     for other, names in _ONLY.items():
         if other != method and (given := [name for name in names if name in options]):
             raise InputError(f"{flag(given[0])} goes with --method {other}")
@@ -130,6 +128,6 @@ def load_pipeline(args: argparse.Namespace) -> Any:
         options["vocabulary"] = [line.strip() for line in read_lines(args.vocabulary) if line.strip()]
         if not options["vocabulary"]:
             raise InputError(f"{args.vocabulary} holds no entries")
-    from keyphrasekit.pipelines import create
+    from keyphrasekit.tagger import Tagger
 
-    return create(_TASKS[method], options.pop("model", None), max_chars=args.max_chars, **options)
+    return Tagger(method, max_chars=args.max_chars, **options)

@@ -1,7 +1,5 @@
 """Build TPG or LRFT training sets from your own documents, or convert a benchmark."""
 
-from __future__ import annotations
-
 import argparse
 import glob
 import shutil

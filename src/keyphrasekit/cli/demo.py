@@ -1,7 +1,5 @@
 """Start the Gradio demo with the shipped models."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import socket
@@ -25,8 +23,6 @@ def run(args: argparse.Namespace) -> None:
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
-    from keyphrasekit.runtime.devices import only_device
     from keyphrasekit.serving.demo.app import launch
 
-    with only_device(args.device):
-        launch(args.host, args.port)
+    launch(args.host, args.port, args.device)

@@ -1,7 +1,5 @@
 """Score a file of predictions, or a model, against gold keyphrases."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from pathlib import Path
@@ -84,7 +82,7 @@ def _model_cases(gold: list[Row], args: argparse.Namespace) -> list[Case]:
     """The model's whole ranking. `--top-k` and `--min-score` replace its cut, which matters only for @M."""
     if args.id_field and not any(args.id_field in row.record for row in gold):
         raise InputError(f"{args.gold} has no key {args.id_field!r} (--id-field)")
-    results = arguments.load_pipeline(args)((row.document for row in gold), min_score=0, top_k=None)
+    results = arguments.load_tagger(args)((row.document for row in gold), min_score=0, top_k=None)
     rankings = list(tqdm(results, "Tagging", len(gold), unit="doc", disable=None))
     if args.top_k is not None or args.min_score is not None:
         for ranking in rankings:

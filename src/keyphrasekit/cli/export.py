@@ -1,11 +1,9 @@
 """Write a generator with its adapter merged, which plain transformers loads."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 
-from keyphrasekit.store.files import bundled
+from keyphrasekit.store.files import bundled, fetch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Merge, and say where the model is."""
-    from keyphrasekit.sources.beams.model import KeyphraseGenerator
+    from keyphrasekit.runtime.choice import Runtime
+    from keyphrasekit.sources.beams.generator import Generator
     from keyphrasekit.training.generator.merging import save_merged
 
-    save_merged(KeyphraseGenerator(args.model or bundled("models/generator")), Path(args.output))
+    save_merged(Generator(fetch(args.model or bundled("models/generator")), Runtime()), Path(args.output))
     print(f"Saved {args.output}. Its README.md shows how to use it with transformers alone.")

@@ -1,7 +1,5 @@
 """Diagnose the extractors on your labelled documents, and save an ensemble with a report."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The `keyphrasekit` command. A user's mistake is one line on standard error, and exit status 2."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import os

@@ -1,7 +1,5 @@
 """One `tag` run on several processes: its own workers, a job array, or a launcher such as torchrun."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import re

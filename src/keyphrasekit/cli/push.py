@@ -1,7 +1,5 @@
 """Publish a model, a data set, the metric or the Space on the Hugging Face Hub."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

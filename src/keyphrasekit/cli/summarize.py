@@ -1,7 +1,5 @@
 """Write an overview of a tagged collection as one HTML page."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from contextlib import ExitStack

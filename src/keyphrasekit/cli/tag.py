@@ -1,7 +1,5 @@
 """Find the keyphrases of texts, files or standard input, and write them or a tagged copy."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Iterator
@@ -86,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
             shard=shard,
             **{flag: getattr(args, flag) for flag in ("fill_missing", "skip_errors", "resume", "overwrite")},
         )
-        job.run(lambda: arguments.load_pipeline(args))
+        job.run(lambda: arguments.load_tagger(args))
 
 
 def _rows(args: argparse.Namespace, files: list[str], labelled: bool, on_error: OnError | None) -> Iterator[Row]:

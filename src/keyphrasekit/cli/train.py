@@ -1,7 +1,5 @@
 """Train a generator, a ranker or an ensemble from a YAML recipe. Run it again to resume."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout

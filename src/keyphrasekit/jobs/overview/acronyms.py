@@ -1,7 +1,5 @@
 """Find what acronyms stand for."""
 
-from __future__ import annotations
-
 import re
 
 from keyphrasekit.text.function_words import is_function_word

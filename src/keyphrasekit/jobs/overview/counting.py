@@ -1,7 +1,5 @@
 """Merge a collection's phrases into terms, and count them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The overview's drawings, as inline SVG."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Which terms occur together, where they lie on a map, and the same for VOSviewer."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from statistics import fmean

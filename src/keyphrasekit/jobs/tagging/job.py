@@ -59,7 +59,7 @@ class TaggingJob:
         self._total: int | None = None  # of the documents to tag
         self._counts: Counter[str] = Counter()
 
-    def run(self, load_pipeline: Callable[[], Any]) -> None:
+    def run(self, load_tagger: Callable[[], Any]) -> None:
         """All that can be refused is refused before the model loads."""
         progress = None
         if self.output and (self.output.is_file() or not self.output.exists()):  # and not a device or a named pipe
@@ -72,7 +72,7 @@ class TaggingJob:
         else:
             to_tag, to_write = itertools.tee(self.read(self._skipped.append if self.skip_errors else None))
             to_tag = itertools.chain(list(itertools.islice(to_tag, 1)), to_tag)
-        pipeline = load_pipeline()
+        pipeline = load_tagger()
         if not progress:
             self._write(to_write, self._tag(pipeline, to_tag, None), None)
             return
@@ -214,8 +214,7 @@ def _row_digest(row: Row) -> int:
     return int.from_bytes(hashlib.sha256(ascii(content).encode()).digest()[:8])
 
 
-def _model_digest(pipeline: Any) -> str:
-    """With the back end, since int8 and float32 differ."""
-    from keyphrasekit.store.folders import folder_digest  # imports torch
-
-    return folder_digest(pipeline.model.folder) + str(getattr(pipeline, "backend", ""))
+def _model_digest(tagger: Any) -> str:
+    """With what it runs on, since int8 and float32 differ."""
+    runtime = tagger.model.runtime
+    return f"{tagger.digest} {runtime.backend} {runtime.device.partition(':')[0]}"

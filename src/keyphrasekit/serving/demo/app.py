@@ -1,7 +1,5 @@
 """The demo's page: five tabs, each with a named endpoint that gives HTML and then the same result as data."""
 
-from __future__ import annotations
-
 import html
 import re
 import tempfile
@@ -17,23 +15,22 @@ from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages.templating import render
-from keyphrasekit.pipelines import create
-from keyphrasekit.runtime.embeddings import load_embedder
+from keyphrasekit.runtime.embeddings import minilm
 from keyphrasekit.scoring.scores import PROTOCOLS
 from keyphrasekit.serving.demo import examples, service
 from keyphrasekit.serving.demo.service import Service, checked
 from keyphrasekit.sources.beams.forms import MASK
+from keyphrasekit.tagger import SHIPPED, Tagger
 
-_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _METHODS = {"generate": "Generation (TPG)", "extract": "Extraction (AEKE)"}
 _QUEUE = 32
 _KEPT_SECONDS = 600
 
 
-def launch(host: str | None = None, port: int | None = None) -> None:
+def launch(host: str | None = None, port: int | None = None, device: str | None = None) -> None:
     """Load the shipped models, and serve until stopped. Without a host and port, Gradio's own settings decide."""
-    pipelines = {"generate": create("keyphrase-generation", None), "extract": create("keyphrase-extraction", None)}
-    build(Service(pipelines, load_embedder(_EMBEDDER))).launch(
+    taggers = {method: Tagger(method, device=device) for method in SHIPPED}
+    build(Service(taggers, minilm())).launch(
         server_name=host,
         server_port=port,
         max_file_size=f"{service.MAX_MB}mb",

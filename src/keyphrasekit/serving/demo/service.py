@@ -1,7 +1,5 @@
 """What the demo's tabs compute. It has no state, so one visitor's text cannot reach another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -31,24 +29,24 @@ FILE_TYPES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 @dataclass(frozen=True)
 class Service:
-    """`pipelines` has the keys `generate` and `extract`."""
+    """`taggers` has the keys `generate` and `extract`."""
 
-    pipelines: dict[str, Any]
+    taggers: dict[str, Any]
     embed: Embed
 
     def tag(self, document: Document, top_k: int) -> dict[str, Any]:
         """Each method's best present phrases, and the generator's best absent ones."""
-        generated = self.pipelines["generate"](document, min_score=0)
+        generated = self.taggers["generate"](document, min_score=0)
         present = [phrase for phrase in generated if phrase["present"]]
         absent = [phrase for phrase in generated if not phrase["present"]]
         return {
             "generate": present[:top_k] + absent[:top_k],
-            "extract": self.pipelines["extract"](document, top_k=top_k),
+            "extract": self.taggers["extract"](document, top_k=top_k),
         }
 
     def why(self, document: Document) -> dict[str, Any]:
         """The diagnosis, and the weights and votes under adaptive and under fixed weights."""
-        extract = self.pipelines["extract"]
+        extract = self.taggers["extract"]
         found: dict[str, Any] = {}
         for strategy in ("adaptive", "weighted"):
             found |= extract.diagnose(document, strategy)
@@ -70,14 +68,14 @@ class Service:
         self, path: Path, method: str, top_k: int, progress: Callable[[list[Any]], Iterable[Any]]
     ) -> list[tuple[Document, dict[str, Any]]]:
         """Each row's document, and the row with the phrases in one more column, which is its last."""
-        check_choice("The method", method, self.pipelines)
+        check_choice("The method", method, self.taggers)
         rows = _read_rows(path)
         column = OURS
         while any(column in record for _, record in rows):
             column += "_2"
         tagged = []
         for document, record in progress(rows):
-            phrases = [phrase["keyphrase"] for phrase in self.pipelines[method](document, top_k=top_k)]
+            phrases = [phrase["keyphrase"] for phrase in self.taggers[method](document, top_k=top_k)]
             cell = phrases if path.suffix.lower() == ".jsonl" else "; ".join(phrases)
             tagged.append((document, record | {column: cell}))
         return tagged

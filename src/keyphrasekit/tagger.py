@@ -1,0 +1,189 @@
+"""Documents in, keyphrases out. The pipelines, the command line and the demo all go through this."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from keyphrasekit.ensemble.extraction import Extraction
+from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.ranking.generation import Generation
+from keyphrasekit.ranking.options import ExtractionOptions, GenerationOptions
+from keyphrasekit.ranking.selection import Ranking, select
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.runtime.threads import thread_count
+from keyphrasekit.store.files import bundled, fetch
+from keyphrasekit.store.folders import copy_model, files_digest, folder_digest
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.inputs import in_shape, read_inputs
+
+SHIPPED = {"generate": "models/generator", "extract": "models/aeke"}
+
+
+class Tagger:
+    """Finds keyphrases. It can be pickled, and used from many threads and after a fork.
+
+    Args:
+        method: "generate" gives present and absent phrases. "extract" gives present ones, and is faster.
+        model: A folder or a Hub id. By default it is the shipped model.
+        device: Such as "cpu" or "cuda:0". By default it is a GPU, if torch is installed and can use one.
+        backend: "ctranslate2", "transformers" (the reference), or "auto".
+        dtype: Of the decoder, on the transformers back end.
+        learners: For "extract", the learners of your own that the ensemble was fitted with, such as "NAME=FILE".
+        revision: Of a model on the Hub.
+        token: For a private model on the Hub.
+        cache_dir: Where downloads go.
+        options: Defaults for every call, such as `top_k` or `preset`. `docs/pipeline.md` lists them.
+    """
+
+    def __init__(
+        self,
+        method: str = "generate",
+        model: str | Path | None = None,
+        *,
+        device: Any = None,
+        backend: str = "auto",
+        dtype: Any = "auto",
+        learners: Sequence[str] | None = None,
+        revision: str | None = None,
+        token: str | None = None,
+        cache_dir: str | Path | None = None,
+        **options: Any,
+    ) -> None:
+        check_choice("method", method, SHIPPED)
+        if learners is not None and method != "extract":
+            raise InputError("learners are for the method 'extract'")
+        if not isinstance(learners or [], (list, tuple)) or not all(isinstance(one, str) for one in learners or ()):
+            raise InputError("learners must be a list of strings such as 'NAME=predictions.jsonl'")
+        if method == "extract" and dtype not in ("auto", None):
+            raise InputError("dtype cannot be set: encoders follow the preset on a CPU, and use half precision on CUDA")
+        self.method = method
+        self._options_class = GenerationOptions if method == "generate" else ExtractionOptions
+        self._defaults = self._options_class.check(options)
+        self._runtime = Runtime.choose(device, backend, dtype)
+        self._learners = list(learners or ())
+        self._hub = {"token": token, "cache_dir": cache_dir}
+        self.folder = bundled(SHIPPED[method]) if model is None else fetch(model, revision, **self._hub).absolute()
+        # For a pickle. A token stays out of it, and a model on the Hub is pinned to the commit that was loaded.
+        self._arguments = {"method": method, "device": device, "backend": backend, "dtype": dtype, "learners": learners}
+        if model is not None and Path(model).is_dir():
+            self._arguments["model"] = str(self.folder)
+        elif model is not None:
+            self._arguments |= {"model": model, "revision": self.folder.name, "cache_dir": cache_dir}
+        self._models: dict[str, Any] = {}
+        self.model = self._prepare({})[0]
+
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        """Find the keyphrases of one document or of many.
+
+        Args:
+            inputs: A string, a dict with `text` and perhaps `title`, or a list or an iterable of those.
+            options: These override the ones given at construction.
+
+        Returns:
+            A list of keyphrases, best first. A list of documents gives a list of those, and an iterable an iterator.
+        """
+        model, chosen = self._prepare(options)
+        shape, documents = read_inputs(inputs, chosen.max_chars)
+        threads = 1 if shape == "one" or self.device != "cpu" else thread_count()
+        if chosen.num_workers is not None:
+            threads = min(threads, chosen.num_workers)
+        return in_shape(shape, _results(model.rank(map(Analysis, documents), chosen, threads), chosen))
+
+    def __repr__(self) -> str:
+        return f"Tagger({self.method!r}, model={str(self.folder)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle names the model and holds its digest, so a hash of the pickle follows the model and the options."""
+        options = {name: getattr(value, "phrases", value) for name, value in sorted(self._defaults.items())}
+        return _unpickle, (self._arguments | options, self.digest, version("keyphrasekit"))
+
+    @property
+    def device(self) -> str:
+        """Where the models run."""
+        return self._runtime.device
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with the model's files, and with those of the learners that were supplied."""
+        sources = [Path(learner.partition("=")[2]) for learner in self._learners if "=" in learner]
+        folders = [self.folder, *filter(Path.is_dir, sources)]
+        return files_digest(filter(Path.is_file, sources), salt="".join(map(folder_digest, folders)))
+
+    @property
+    def learners(self) -> list[str]:
+        """The names of the ensemble's learners. Each is also a `strategy`."""
+        return list(self._ensemble().learners)
+
+    @property
+    def topic_words(self) -> list[list[str]]:
+        """The words that describe each of the ensemble's topics."""
+        return [list(words) for words in self._ensemble().topic_model.words]
+
+    def diagnose(self, inputs: Any, strategy: str | None = None) -> Any:
+        """Each document's shares of the `topics`, its `difficulty` and `discrimination`, and the learners' `weights`.
+
+        Args:
+            inputs: One document or many, as for a call.
+            strategy: Whose weights to give, if not those of the tagger's own.
+        """
+        self._ensemble()
+        model, chosen = self._prepare({"strategy": strategy} if strategy else {})
+        shape, documents = read_inputs(inputs, chosen.max_chars)
+        return in_shape(shape, (model.diagnose(Analysis(document), chosen.strategy) for document in documents))
+
+    def save_pretrained(self, save_directory: str | Path) -> None:
+        """Write a folder that is complete in itself, and that `model=` opens."""
+        copy_model(self.folder, Path(save_directory))
+
+    def push_to_hub(
+        self, repo_id: str, *, private: bool | None = None, token: str | None = None, commit_message: str | None = None
+    ) -> str:
+        """Publish the model as `OWNER/NAME`, in private unless told otherwise, and give its address."""
+        from keyphrasekit.store.publishing import Destination
+
+        return Destination(repo_id, private, token).push(self.folder, commit_message)
+
+    def _prepare(self, options: dict[str, Any]) -> tuple[Any, Any]:
+        """The options of a call, and the model in the precision of their preset, with the parts that they need."""
+        chosen = self._options_class(**self._defaults | self._options_class.check(options))
+        precision = "float32" if chosen.preset == "best" else "int8"
+        if precision not in self._models:
+            runtime = replace(self._runtime, precision=precision)
+            if self.method == "generate":
+                self._models[precision] = Generation(self.folder, runtime, **self._hub)
+            else:
+                self._models[precision] = Extraction(self.folder, runtime, self._learners, **self._hub)
+        self._models[precision].load(chosen)
+        return self._models[precision], chosen
+
+    def _ensemble(self) -> Extraction:
+        if not isinstance(self.model, Extraction):
+            raise AttributeError("only the method 'extract' has learners, topics and a diagnosis")
+        return self.model
+
+
+def _results(rankings: Iterable[Ranking], options: Any) -> Iterator[list[Keyphrase]]:
+    warned = False
+    for position, ranking in enumerate(rankings):
+        if not warned and not ranking.analysis.english:
+            warned = True
+            name = ranking.analysis.document.id
+            warnings.warn(
+                f"document {position if name is None else name} does not look like English, and the shipped models "
+                "are English: such documents get only phrases from their own text",
+                stacklevel=4,
+            )
+        yield select(ranking, options)
+
+
+def _unpickle(arguments: dict[str, Any], digest: str, release: str) -> Tagger:
+    """The `release` is there only to change the pickle's hash."""
+    tagger = Tagger(**arguments)
+    if tagger.digest != digest:
+        raise InputError(f"{tagger.folder} has changed since this tagger was pickled: load it again")
+    return tagger
