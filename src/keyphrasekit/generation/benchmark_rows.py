@@ -1,7 +1,5 @@
 """Any labelled corpus in one schema, with its present and absent keyphrases marked."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

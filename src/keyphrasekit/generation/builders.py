@@ -1,7 +1,5 @@
 """`datasets` builders for the paper's two training sets."""
 
-from __future__ import annotations
-
 import itertools
 import random
 from collections.abc import Iterator, Sequence

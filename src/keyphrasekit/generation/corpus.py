@@ -1,11 +1,11 @@
 """What the two data set builders share: reading a corpus once, without repeats, and the paper's Table 1."""
 
-from __future__ import annotations
-
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -41,6 +41,8 @@ def read_splits(
 
     def with_unique_id(document: Document) -> Document:
         name = str(document.id)
+        if os.path.isabs(name) and os.path.isfile(name):  # noqa: PTH113, PTH117 (an id can be too long for `Path`)
+            name = Path(name).name  # a text file's id is its path, and a data set is made to be shared
         uses[name] += 1
         return replace(document, id=name if uses[name] == 1 else f"{name}#{uses[name]}")
 

@@ -1,7 +1,5 @@
 """Run the builders, and write a folder that `load_dataset` opens: Parquet files and a card that lists them."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import tempfile

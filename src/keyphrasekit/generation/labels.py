@@ -1,7 +1,5 @@
 """A labelled document as a training example: section 3.2 of Kang and Shin (2024)."""
 
-from __future__ import annotations
-
 import random
 from dataclasses import dataclass
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import product_key, stem_key
-from keyphrasekit.text.presence import Key, ProductIndex, ProtocolIndex
+from keyphrasekit.text.keys import Key, product_key, stem_key
+from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
 from keyphrasekit.text.protocol import protocol_key
 from keyphrasekit.text.tokens import Token
 

@@ -1,7 +1,5 @@
 """The pre-training tasks that the TPG paper compares its own with. All their targets are model-labelled."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Pseudo labels from a title and a body: section 3.1 of Kang and Shin (2024)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Pseudo labels for texts without titles: salient spans, after Wu et al. (2022)."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -55,7 +53,7 @@ def salient_spans(documents: Sequence[Document], tagger: str = "hanta", form: st
 
 def word_counts(analysis: Analysis, form: str) -> Counter[str]:
     """How often each word's key occurs."""
-    return Counter(key for word in analysis.words for key in label_key(word, form))
+    return Counter(key for word in analysis.plain_words for key in label_key(word, form))
 
 
 def short_noun_phrases(analysis: Analysis, tagger: str) -> list[str]:

@@ -1,7 +1,5 @@
 """Checks of the arguments that the workflows take from Python."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What every trainer keeps beside its checkpoints, so that a run resumes only as it began."""
 
-from __future__ import annotations
-
 import json
 import shutil
 from collections.abc import Collection

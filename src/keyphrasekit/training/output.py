@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.store.atomic import replacing
-from keyphrasekit.store.files import visible_files
+from keyphrasekit.store.files import REPORT, visible_files
 from keyphrasekit.store.journal import Journal
-
-REPORT = "report.html"  # one from an older `adapt` quotes documents, so a report is never copied
 
 
 class ModelKind(NamedTuple):

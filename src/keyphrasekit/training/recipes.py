@@ -1,7 +1,5 @@
 """Read a YAML recipe of either kind, apply overrides, and check it before any work starts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar

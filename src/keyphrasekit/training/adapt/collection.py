@@ -1,7 +1,5 @@
 """The user's documents, without repeats, and the part that each one plays."""
 
-from __future__ import annotations
-
 import hashlib
 import random
 from collections.abc import Container, Mapping, Sequence

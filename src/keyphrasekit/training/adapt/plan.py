@@ -1,7 +1,5 @@
 """Share a time budget among the stages, given what a document costs in each."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

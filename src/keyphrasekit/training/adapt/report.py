@@ -1,7 +1,5 @@
 """Compare the two models on the held-out documents, and fill the reports and the card."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,10 +7,10 @@ from typing import Any, NamedTuple
 
 from keyphrasekit.pages import cards
 from keyphrasekit.pages.templating import render
-from keyphrasekit.ranking.model import Ranker, ranked
+from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.scoring.intervals import compare
 from keyphrasekit.scoring.scores import signature
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.adapt.collection import Parts
 from keyphrasekit.training.generator.tuning import as_cases
@@ -41,14 +39,11 @@ class Predictions(NamedTuple):
     default: fitting.Ranked
 
 
-def tag(
-    generator: KeyphraseGenerator, ranker: Ranker, documents: Sequence[Document], work: Path, name: str
-) -> Predictions:
+def tag(generator: Path, ranker: Ranker, documents: Sequence[Document], work: Path, name: str) -> Predictions:
     """One model's phrases."""
     logger.info("Tagging the held-out documents: %s", name)
-    journal = BeamJournal(work / f"beams-{name}.jsonl", generator, ranker.bank.phrases)
-    dossiers = fitting.examine_all(ranker, journal, documents, name.title())
-    lists = [ranked(dossier, ranker.network, ranker.settings.least_familiarity) for dossier in dossiers]
+    journal = BeamJournal(work / f"beams-{name}.jsonl", generator, ranker)
+    lists = [list(ranker.rank(features)) for features in journal.features(documents, name.title())]
     return Predictions(lists, fitting.above_cuts(lists, ranker.settings))
 
 
@@ -107,7 +102,7 @@ def examples_page(documents: Sequence[Document], before: Predictions, after: Pre
     return render("adapt_examples.html", title="Examples, before and after", examples=examples)
 
 
-def adapted_card(first: KeyphraseGenerator, results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> str:
+def adapted_card(first: Generator, results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> str:
     """The README of the adapted model."""
     index = [cards.Result("held-out", name, score["after"], _SIGNATURE) for name, score in results["scores"].items()]
     metadata = cards.model_metadata(_TASK, [first.settings.base_models["generator"]], None, index)

@@ -1,7 +1,5 @@
 """Plan the stages, run what is left of them, and write the model with its report."""
 
-from __future__ import annotations
-
 import logging
 import math
 import time
@@ -20,12 +18,14 @@ from keyphrasekit.corpora.documents import list_files
 from keyphrasekit.errors import InputError, check_count
 from keyphrasekit.ranking.configuration import FOLDER
 from keyphrasekit.ranking.model import Ranker
-from keyphrasekit.ranking.reading import Text
-from keyphrasekit.runtime.devices import only_device, usable_device
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.runtime.devices import only_device
 from keyphrasekit.runtime.processes import launched
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.sources.spans.corpus_record import CorpusRecord
+from keyphrasekit.sources.spans.model import SpanModel
 from keyphrasekit.store.atomic import write_text
-from keyphrasekit.store.files import bundled
+from keyphrasekit.store.files import REPORT, bundled, fetch
 from keyphrasekit.store.folders import copy_files, folder_digest
 from keyphrasekit.store.resume import check_same_run
 from keyphrasekit.text.analysis import Analysis
@@ -36,8 +36,9 @@ from keyphrasekit.training.adapt.plan import Rates, Schedule, make_plan
 from keyphrasekit.training.adapt.timing import measure
 from keyphrasekit.training.arguments import strings
 from keyphrasekit.training.checkpoints import read_json, write_json
-from keyphrasekit.training.output import GENERATOR, REPORT, OutputFolder
+from keyphrasekit.training.output import GENERATOR, OutputFolder
 from keyphrasekit.training.ranker import fitting
+from keyphrasekit.training.ranker.assembly import assemble
 from keyphrasekit.training.ranker.journal import BeamJournal
 
 logger = logging.getLogger(__name__)
@@ -71,12 +72,13 @@ def adapt(
     work = Path(checkpoints or f"{Path(output).resolve()}-checkpoints")
     destination = OutputFolder(Path(output), work, GENERATOR, "adapt", overwrite)
     with only_device(f"cuda:{device}" if isinstance(device, int) else device and str(device)):
-        generator = KeyphraseGenerator(bundled("models/generator") if model is None else model).to(usable_device())
+        generator = Generator(bundled("models/generator") if model is None else fetch(model), Runtime.choose())
         _check_folders(destination, generator.folder)
-        first = Ranker.of(generator) if generator.settings else None
-        if first is None:
+        if not (generator.folder / FOLDER).is_dir():
             raise InputError(f"{model} has no ranker to adapt: add one with `keyphrasekit train ranker-cpu`")
-        collection = read_collection(files, strings("held_out", held_out), first.seen, seed, fields, max_chars)
+        first = Ranker(generator.folder / FOLDER, generator.runtime)
+        seen = CorpusRecord.load(first.folder)
+        collection = read_collection(files, strings("held_out", held_out), seen, seed, fields, max_chars)
         for note in collection.notes:
             warnings.warn(note, stacklevel=2)
         with _lock(work):
@@ -85,15 +87,16 @@ def adapt(
             lines = ("  {:18}{:32}{:>6} min".format(*row) for row in rows)
             logger.info("Plan, within %g minutes:\n%s", time_budget, "\n".join(lines))
             parts = collection.split(plan.held_out, plan.ranker)
-            adapted, second = _train(generator, first, parts, plan, rates, seed, work)
-            before = report.tag(generator, first, parts.held_out, work, "before")
+            second = _train(generator, first, parts, plan, rates, seed, work)
+            before = report.tag(generator.folder, first, parts.held_out, work, "before")
+            adapted = second.folder.parent
             after = report.tag(adapted, second, parts.held_out, work, "after")
             results = report.results(parts, before, after, collection.notes)
             results["examples"] = str(work / "examples.html")
             write_text(work / "examples.html", report.examples_page(parts.held_out, before, after))
             with destination.writing() as folder:
                 if results["kept"] == "adapted":
-                    copy_files(adapted.folder, folder)
+                    copy_files(adapted, folder)
                     write_text(folder / "README.md", report.adapted_card(generator, results, rows))
                 else:
                     copy_files(generator.folder, folder, without=[REPORT])
@@ -110,43 +113,45 @@ def _lock(work: Path) -> AbstractContextManager[Any]:
 
 
 def _train(
-    generator: KeyphraseGenerator,
+    generator: Generator,
     first: Ranker,
     parts: Parts,
     plan: Schedule,
     rates: Rates,
     seed: int,
     work: Path,
-) -> tuple[KeyphraseGenerator, Ranker]:
-    adapted = KeyphraseGenerator(stages.train_bart(generator, first.embedder, parts, plan, rates, seed, work))
-    folder = adapted.folder / FOLDER
+) -> Ranker:
+    adapted = stages.train_bart(generator, first.embedder, parts, plan, rates, seed, work)
+    folder = adapted / FOLDER
     # Without labels, a tenth of the documents stay out of the bank, to show what is familiar to it.
     aside = [] if parts.labelled else parts.unlabelled[: min(100, max(3, len(parts.unlabelled) // 10))]
     if not folder.is_dir():
-        spans = stages.train_spans(first, parts, plan, rates, seed, work)
+        spans = SpanModel(stages.train_spans(first, parts, plan, rates, seed, work), first.runtime)
         documents = parts.labelled[: plan.bank] or stages.mined_labels(parts.unlabelled[len(aside) :][: plan.bank])
         familiar = [value >= first.settings.least_familiarity for value in _familiarities(first, documents[:_SAMPLE])]
         earlier = first.bank if fmean(familiar) >= _NEAR else None
         logger.info("Adding to the phrase bank" if earlier else "Building a new phrase bank, for other subjects")
-        fitting.assemble(folder, spans, first.embedder, first.settings.embedder, documents, earlier)
-    ranker = Ranker(folder, adapted.to(generator.device).device)
-    first.seen.including(parts.labelled + parts.ranker).save(folder)
+        assemble(folder, first.settings, spans, first.embedder, documents, earlier)
+    CorpusRecord.load(first.folder).including(parts.labelled + parts.ranker).save(folder)
+    ranker = Ranker(folder, first.runtime)
     least = fitting.least_familiarity(_familiarities(ranker, aside) or [0])
-    ranker.update(replace(first.settings, least_familiarity=least), first.network)
+    ranker.settings = replace(first.settings, least_familiarity=least)
+    ranker.network = first.network
     if parts.ranker:
         logger.info("Fitting the ranker")
-        journal = BeamJournal(work / "beams-after.jsonl", adapted, ranker.bank.phrases)
-        dossiers = fitting.examine_all(ranker, journal, parts.ranker, "Ranker")
-        fitting.tune(ranker, fitting.learn(dossiers, parts.ranker, seed, first.network), dossiers, parts.ranker)
-    return adapted, ranker
+        features = BeamJournal(work / "beams-after.jsonl", adapted, ranker).features(parts.ranker, "Ranker")
+        ranker.network = fitting.learn(features, parts.ranker, seed, first.network)
+        fitting.tune(ranker, features, parts.ranker)
+    fitting.save(ranker)
+    return ranker
 
 
 def _familiarities(ranker: Ranker, documents: Sequence[Document]) -> list[float]:
-    return [ranker.bank.familiarity(Text(Analysis(document)).terms) for document in documents]
+    return [ranker.bank.familiarity(Analysis(document).terms) for document in documents]
 
 
 def _plan(
-    generator: KeyphraseGenerator,
+    generator: Generator,
     ranker: Ranker,
     collection: Collection,
     minutes: float,

@@ -1,7 +1,5 @@
 """The stages that train: BART on pseudo labels and then on real ones, and the span model."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,14 +17,14 @@ from keyphrasekit.generation.salient_spans import salient_spans
 from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import write_target
-from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
+from keyphrasekit.sources.beams.generator import WORDS_FILE, Generator
+from keyphrasekit.sources.spans.model import WEIGHTS_FILE
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.noun_phrases import noun_phrases
 from keyphrasekit.training.adapt.collection import Parts
 from keyphrasekit.training.adapt.plan import BATCH, Rates, Schedule
 from keyphrasekit.training.checkpoints import read_json, write_json
-from keyphrasekit.training.encoder.modeling import WEIGHTS_FILE
 from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining, Source
 from keyphrasekit.training.encoder.trainer import train_encoders
 from keyphrasekit.training.generator.export import known_words, save_weights
@@ -36,17 +34,18 @@ from keyphrasekit.training.generator.trainer import train_stages
 
 Row = dict[str, str]
 _CHECKPOINT_SECONDS = 120
+_BANK_WEIGHT = 0.05  # or the vector that searches the bank would drift
 _MINING_BATCH = 256
 _WORD_DOCUMENTS = 2_000
 
 
-def bart_settings(generator: KeyphraseGenerator, seed: int) -> Training:
+def bart_settings(generator: Generator, seed: int) -> Training:
     """How to train the generator further: its adapter if it has one, and else all of it."""
     settings = generator.settings
-    base = generator.base
+    base = generator.weights.base
     return Training(
-        base_model=base["name"] if base else str(generator.folder),
-        base_revision=base["revision"] if base else None,
+        base_model=base[0] if base else str(generator.folder),
+        base_revision=base[1] if base else None,
         start=str(generator.folder),
         form="paper" if settings.text_form == "paper" else "natural",
         lora=Lora() if base else None,
@@ -92,7 +91,7 @@ def mined_labels(documents: Sequence[Document]) -> list[Document]:
 
 
 def train_bart(
-    generator: KeyphraseGenerator, embed: Embed, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path
+    generator: Generator, embed: Embed, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path
 ) -> Path:
     """Train what is left of TPG and LRFT, and give a generator's folder with the result."""
     folder = work / "generator"
@@ -151,6 +150,7 @@ def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) 
         **{key: value for key, value in vars(settings).items() if key in EncoderRecipe.model_fields},
         start=str(ranker.spans.folder),
         freeze_embeddings=frozen,
+        bank_weight=_BANK_WEIGHT if ranker.settings.document_vector == "spans" else 0,
         dropout=0,
         learning_rate=1e-4,
         batch_size=BATCH,

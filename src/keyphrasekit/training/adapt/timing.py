@@ -1,7 +1,5 @@
 """Time a few steps of each stage on the user's own documents."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,10 +10,11 @@ from accelerate.utils import send_to_device
 from transformers import DataCollatorForSeq2Seq
 
 from keyphrasekit.generation.salient_spans import salient_spans
+from keyphrasekit.ranking.generation import Generation
 from keyphrasekit.ranking.model import Ranker
-from keyphrasekit.runtime.backends import load_backend
-from keyphrasekit.sources.beams.decoding import decode
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.ranking.options import GenerationOptions
+from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.adapt import stages
 from keyphrasekit.training.adapt.collection import Collection
@@ -29,14 +28,14 @@ _LOADS = 16  # all the loading, saving and converting that is to come takes abou
 _FIXED_SECONDS = 20
 
 
-def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collection) -> Rates:
+def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rates:
     """Nothing that is trained here is kept."""
     everything = collection.labelled + collection.unlabelled
     mean = sum(map(_size, everything)) / len(everything)
     sample = sorted(everything[:2_000], key=lambda document: abs(_size(document) - mean))[: 2 * BATCH]
     timed = sample[BATCH:]
     settings = stages.bart_settings(generator, seed=0)
-    device = generator.device
+    device = generator.runtime.device
 
     def rate(work: Callable[[Sequence[Document]], object]) -> float:
         work(sample[:1])
@@ -46,9 +45,8 @@ def measure(generator: KeyphraseGenerator, ranker: Ranker, collection: Collectio
 
     mining = rate(lambda batch: stages.pseudo_rows(batch, ranker.embedder, settings.form))
     banking = rate(lambda batch: build_bank(stages.mined_labels(batch), ranker.embedder))
-    backend = load_backend(generator, "auto", ranker.bank.phrases)
-    search = ranker.settings.search(generator.settings.search)
-    tagging = rate(lambda batch: [ranker.rank(*one) for one in decode(generator, backend, batch, search, BATCH, True)])
+    generation = Generation(generator.folder, generator.runtime)
+    tagging = rate(lambda batch: list(generation.rank(map(Analysis, batch), GenerationOptions(), threads=1)))
 
     start = time.perf_counter()
     bart, tokenizer = load_trainable(settings, None)

@@ -1,91 +1,110 @@
 """Build a phrase bank from labelled documents."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
+from scipy import sparse
 from tqdm.auto import tqdm
 
-from keyphrasekit.ranking.reading import Text
 from keyphrasekit.runtime.embeddings import Embed
-from keyphrasekit.sources.bank import Bank, Floats, sparse_rows, weigh
-from keyphrasekit.sources.beams.grounding import is_phrase
+from keyphrasekit.runtime.interface import Floats
+from keyphrasekit.sources.bank import Bank, largest, weigh
 from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import product_key, stem_key
+from keyphrasekit.text.keys import Key, product_key, stem_key
 from keyphrasekit.text.lexicon import Lexicon, learn_words, restore_case
-from keyphrasekit.text.presence import Key
+from keyphrasekit.text.phrases import is_phrase
 
-_TERMS_KEPT = 48  # of each document
-_MOST_PHRASES = 20_000
-_OPENING = 130  # words; the embedder reads no more
-_SHARPNESS = 16
+SHARPNESS = 16  # cosines are too close together for a softmax
 _SMALL = 2_000  # documents; with fewer, a phrase that was used once is worth keeping
+# These keep a large bank's search quick, and its file under 50 MB.
+_TERMS_KEPT = 32  # of each document
+_MOST_TERMS = 150_000
+_MOST_PHRASES = 60_000
+_DIMENSIONS = 128
 
 
-def build_bank(documents: Sequence[Document], embed: Embed) -> Bank:
-    """The keyphrases that two or more documents have, or all of them in a small collection."""
+def build_bank(documents: Sequence[Document], embed: Embed, basis: Floats | None = None) -> Bank:
+    """The keyphrases that two or more documents have, or all of them in a small collection.
+
+    Args:
+        documents: Labelled documents.
+        embed: Gives each phrase its embedding.
+        basis: That of a bank which this one is to join. By default it is the embeddings' own main directions.
+    """
+    labels = list(map(_labels, documents))
     spellings: defaultdict[Key, Counter[str]] = defaultdict(Counter)
-    labels = []
-    for document in documents:
-        own = {stem_key(product_key(p)): p for p in map(one_line, document.labels) if len(p) > 1 and is_phrase(p)}
-        labels.append(list(own))
-        for key, phrase in own.items():
-            spellings[key][phrase] += 1
+    for key, phrase in (pair for own in labels for pair in own.items()):
+        spellings[key][phrase.lower()] += 1
     least = 1 if len(documents) < _SMALL else 2
     keys = sorted((key for key in spellings if spellings[key].total() >= least), key=lambda k: -spellings[k].total())
-    places = {key: n for n, key in enumerate(keys[:_MOST_PHRASES])}
+    places = {key: place for place, key in enumerate(keys[:_MOST_PHRASES])}
     labelled = [{places[key]: 1.0 for key in own if key in places} for own in labels]
 
-    counts, terms, openings = np.zeros((len(places), 3), np.int32), [], []
+    counts = np.zeros((len(places), 3), np.int32)
+    terms: list[Counter[str]] = []
+    names = Lexicon(learn_words(_counted(documents, labelled, places, counts, terms))).names
+    phrases = [restore_case(spellings[key].most_common(1)[0][0], names) for key in places]
+    embeddings = embed(phrases or [""])
+    if basis is None:
+        basis = np.linalg.eigh(embeddings.T @ embeddings)[1][:, ::-1][:, :_DIMENSIONS]
+    known_terms, idf, vectors = _tf_idf(terms)
+    return Bank(
+        phrases=phrases,
+        stem_keys=list(places),
+        counts=counts,
+        embeddings=embeddings[: len(phrases)] @ basis,
+        basis=basis,
+        mapping=SHARPNESS * basis,
+        priors=np.log(counts[:, 0], dtype=np.float32),
+        terms=known_terms,
+        idf=idf,
+        documents=vectors.tocsc(),
+        labels=_sparse_rows(labelled, len(places)),
+    )
 
-    def read(document: Document, own: dict[int, float]) -> Analysis:
-        text = Text(Analysis(document))
-        held = {places[key] for key in map(stem_key, text.ngrams) if key in places}
+
+def _labels(document: Document) -> dict[Key, str]:
+    return {stem_key(product_key(p)): p for p in map(one_line, document.labels) if len(p) > 1 and is_phrase(p)}
+
+
+def _counted(
+    documents: Sequence[Document],
+    labelled: Sequence[Mapping[int, float]],
+    places: Mapping[Key, int],
+    counts: NDArray[np.int32],
+    terms: list[Counter[str]],
+) -> Iterator[Analysis]:
+    """Each document's analysis, once it has been added to `counts` and `terms`. All of them would not fit in memory."""
+    for document, own in zip(tqdm(documents, "Building the bank", unit="doc", disable=None), labelled, strict=True):
+        analysis = Analysis(document)
+        held = {places[key] for key in map(stem_key, analysis.ngrams) if key in places}
         for column, rows in enumerate((own, own.keys() - held, held)):
             counts[list(rows), column] += 1
-        terms.append(text.terms)
-        openings.append(" ".join(text.analysis.words[:_OPENING]))
-        return text.analysis
+        terms.append(analysis.terms)
+        yield analysis
 
-    progress = tqdm(documents, "Building the phrase bank", unit="doc", disable=None)
-    names = Lexicon(learn_words(map(read, progress, labelled))).names
-    phrases = [_spell(spellings[key], names) for key in places]
 
+def _tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, Any]:
+    """The words of two documents and the pairs of four, their weights, and each document's strongest ones."""
     spread = Counter(term for own in terms for term in own)
-    columns = {term: n for n, term in enumerate(sorted(t for t, count in spread.items() if count > 1 + 2 * (" " in t)))}
-    idf = np.array([math.log((len(documents) + 1) / spread[term]) for term in columns], np.float32)
+    known = [term for term, count in spread.most_common() if count >= (4 if " " in term else 2)][:_MOST_TERMS]
+    columns = {term: column for column, term in enumerate(sorted(known))}
+    idf = np.array([math.log((len(terms) + 1) / spread[term]) for term in columns], np.float32)
     vectors = []
-    for counted in terms:
-        found, weights = weigh(counted, columns, idf, len(documents))
-        best = np.argsort(-weights, kind="stable")[:_TERMS_KEPT]
+    for own in terms:
+        found, weights = weigh(own, columns, idf, len(terms))
+        best = largest(weights, _TERMS_KEPT)
         kept = weights[best] / (np.linalg.norm(weights[best]) or 1)
-        vectors.append(dict(sorted(zip((found[n] for n in best), kept.tolist(), strict=True))))
-    matrices = sparse_rows(vectors, len(columns)), sparse_rows(labelled, len(places))
-    embeddings = embed(phrases)
-    mapping, priors = fit_mapping(embed(openings), embeddings, matrices[1])
-    return Bank(phrases, counts, embeddings, mapping, priors, list(columns), idf, *matrices)
+        vectors.append(dict(sorted(zip((found[place] for place in best), kept.tolist(), strict=True))))
+    return list(columns), idf, _sparse_rows(vectors, len(columns))
 
 
-def fit_mapping(documents: Floats, phrases: Floats, labels: Any) -> tuple[Floats, Floats]:
-    """A softmax over the phrases, from their cosines and counts on. Training the phrases' own vectors too overfits."""
-    mapping = torch.eye(documents.shape[1], requires_grad=True)
-    priors = torch.tensor(np.log(labels.sum(0)), dtype=torch.float32, requires_grad=True)
-    optimizer = torch.optim.Adam([{"params": [mapping], "lr": 1e-3}, {"params": [priors], "lr": 1e-2}])
-    order = np.random.default_rng(0).permutation(np.tile(np.arange(len(documents)), 2))
-    for batch in np.array_split(order, -(-len(order) // 256)):
-        logits = _SHARPNESS * torch.from_numpy(documents[batch]) @ mapping @ torch.from_numpy(phrases).T + priors
-        (-logits.log_softmax(1) * torch.from_numpy(labels[batch].toarray())).sum().div(len(batch)).backward()
-        optimizer.step()
-        optimizer.zero_grad()
-    return _SHARPNESS * mapping.detach().numpy(), priors.detach().numpy()
-
-
-def _spell(spellings: Counter[str], names: dict[str, str]) -> str:
-    """The commonest form, in lower case except for names and acronyms."""
-    return restore_case(Counter(phrase.lower() for phrase in spellings.elements()).most_common(1)[0][0], names)
+def _sparse_rows(rows: list[dict[int, float]], width: int) -> Any:
+    values = np.array([value for row in rows for value in row.values()], np.float32)
+    columns = np.array([column for row in rows for column in row], np.int32)
+    return sparse.csr_array((values, columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width))

@@ -1,15 +1,12 @@
-"""The five supervised heads of Sun et al. (2021). Each scores a window's mentions from its word vectors."""
-
-from __future__ import annotations
+"""The five supervised heads of Sun et al. (2021). These are for training, and have their losses."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from keyphrasekit.sources.spans.heads import OUTSIDE, needed_tags
 from keyphrasekit.sources.spans.windows import Window
 from keyphrasekit.text.candidates import MAX_NGRAM
-
-_O, _B, _I, _E, _U = range(5)
 
 
 class Head(nn.Module):
@@ -20,12 +17,14 @@ class Head(nn.Module):
         raise NotImplementedError
 
 
-class Span(Head):
+class SpanHead(Head):
     """The probability that a keyphrase starts at a word, times that word's attention to the mention's end."""
 
     def __init__(self, size: int, width: int) -> None:
         super().__init__()
-        self.start, self.query, self.key = nn.Linear(size, 1), nn.Linear(size, width), nn.Linear(size, width)
+        self.start = nn.Linear(size, 1)
+        self.query = nn.Linear(size, width)
+        self.key = nn.Linear(size, width)
         self.length_bias = nn.Parameter(torch.zeros(MAX_NGRAM))
 
     def forward(self, words: Tensor, window: Window) -> Tensor:
@@ -37,13 +36,15 @@ class Span(Head):
         return opening - self._ends(words, window)[gold].sum() / len(words)
 
     def _ends(self, words: Tensor, window: Window) -> Tensor:
-        query, key, offsets = self.query(words), self.key(words), window.lengths - 1
+        query = self.query(words)
+        key = self.key(words)
+        offsets = window.lengths - 1
         products = (query[window.starts] * key[window.starts + offsets]).sum(1).float() / query.shape[1] ** 0.5
         table = products.new_full((len(words), MAX_NGRAM), -1e4).index_put((window.starts, offsets), products)
         return (table + self.length_bias).log_softmax(1)[window.starts, offsets]
 
 
-class Tag(Head):
+class TagHead(Head):
     """Tags each word O, B, I, E or U. A mention scores the lowest probability among the tags that it needs."""
 
     def __init__(self, size: int, width: int) -> None:
@@ -55,10 +56,10 @@ class Tag(Head):
         return self.tags(words).log_softmax(1)[places, tags].amin(1)
 
     def loss(self, words: Tensor, window: Window, gold: Tensor) -> Tensor:
-        target = torch.full((len(words),), _O, device=words.device)
+        target = torch.full((len(words),), OUTSIDE, device=words.device)
         places, tags = _needed_tags(window)
         for n in reversed(gold.nonzero()[:, 0].tolist()):  # where keyphrases overlap, the longest gets the words
-            if (target[places[n]] == _O).all():
+            if (target[places[n]] == OUTSIDE).all():
                 target[places[n]] = tags[n]
         return functional.cross_entropy(self.tags(words), target)
 
@@ -78,12 +79,13 @@ class _Convolutions(nn.Module):
         return torch.cat(features).relu()
 
 
-class Chunk(Head):
+class ChunkHead(Head):
     """Classifies each mention."""
 
     def __init__(self, size: int, width: int) -> None:
         super().__init__()
-        self.convolutions, self.score = _Convolutions(size, width), nn.Linear(width, 1)
+        self.convolutions = _Convolutions(size, width)
+        self.score = nn.Linear(width, 1)
 
     def forward(self, words: Tensor, window: Window) -> Tensor:
         return self.score(self.convolutions(words, window))[:, 0]
@@ -92,14 +94,14 @@ class Chunk(Head):
         return _chunk_loss(self(words, window), gold) / len(words)
 
 
-class Rank(Chunk):
+class RankHead(ChunkHead):
     """Learns to put each keyphrase's best mention above that of every other phrase."""
 
     def loss(self, words: Tensor, window: Window, gold: Tensor) -> Tensor:
         return _rank_loss(self(words, window), window, gold)
 
 
-class Joint(Chunk):
+class JointHead(ChunkHead):
     """Rank and Chunk on shared features. It decodes by the rank score."""
 
     def __init__(self, size: int, width: int) -> None:
@@ -112,20 +114,18 @@ class Joint(Chunk):
         return chunking + _rank_loss(self.score(features)[:, 0], window, gold)
 
 
-HEADS: dict[str, type[Head]] = {"span": Span, "tag": Tag, "chunk": Chunk, "rank": Rank, "joint": Joint}
-
-
-def best_mentions(scores: Tensor, phrases: Tensor, count: int) -> Tensor:
-    """Each of `count` phrases' highest score, or minus infinity if it has no mention here."""
-    return scores.new_full((count,), -torch.inf).scatter_reduce(0, phrases, scores, "amax")
+HEADS: dict[str, type[Head]] = {
+    "span": SpanHead,
+    "tag": TagHead,
+    "chunk": ChunkHead,
+    "rank": RankHead,
+    "joint": JointHead,
+}
 
 
 def _needed_tags(window: Window) -> tuple[Tensor, Tensor]:
-    """Each mention's words and their tags, in five columns. A shorter mention repeats its last."""
-    last = window.lengths[:, None] - 1
-    steps = torch.arange(MAX_NGRAM, device=last.device).minimum(last)
-    tags = torch.where(last == 0, _U, torch.where(steps == 0, _B, torch.where(steps == last, _E, _I)))
-    return window.starts[:, None] + steps, tags
+    places, tags = needed_tags(window.starts.cpu().numpy(), window.lengths.cpu().numpy())
+    return torch.tensor(places, device=window.starts.device), torch.tensor(tags, device=window.starts.device)
 
 
 def _chunk_loss(logits: Tensor, gold: Tensor) -> Tensor:
@@ -134,7 +134,7 @@ def _chunk_loss(logits: Tensor, gold: Tensor) -> Tensor:
 
 def _rank_loss(scores: Tensor, window: Window, gold: Tensor) -> Tensor:
     distinct, phrases = window.phrases.unique(return_inverse=True)
-    best = best_mentions(scores, phrases, len(distinct))
+    best = scores.new_full((len(distinct),), -torch.inf).scatter_reduce(0, phrases, scores, "amax")
     is_gold = torch.zeros_like(distinct, dtype=torch.bool).index_fill(0, phrases[gold], True)
     hinges = (1 - best[is_gold, None] + best[None, ~is_gold]).relu()
     return hinges.sum() / max(1, hinges.numel())

@@ -8,8 +8,7 @@ from torch import Tensor
 
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.text.document import Document
-
-_SHARPNESS = 16  # cosines are too close together for a softmax
+from keyphrasekit.training.bank.building import SHARPNESS
 
 
 class LabelLoss:
@@ -29,6 +28,6 @@ class LabelLoss:
     def __call__(self, vectors: Tensor, rows: Sequence[tuple[int, ...]]) -> Tensor:
         """The sum over the documents of each one's mean loss."""
         cosines = torch.nn.functional.normalize(vectors) @ self._embeddings.to(vectors.device).T
-        log_chances = (_SHARPNESS * cosines + self._priors.to(vectors.device)).log_softmax(1)
+        log_chances = (SHARPNESS * cosines + self._priors.to(vectors.device)).log_softmax(1)
         means = [chances[list(own)].mean() for chances, own in zip(log_chances, rows, strict=True)]
         return -self._weight * torch.stack(means).sum()

@@ -1,14 +1,11 @@
 """The part of a recipe that trains heads. `docs/ensembles.md` lists the keys."""
 
-from __future__ import annotations
-
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from keyphrasekit.sources.spans.model import HeadName
 from keyphrasekit.training.recipes import Name, Section, Share
-
-HeadName = Literal["span", "tag", "chunk", "rank", "joint"]
 
 
 class Source(Section):

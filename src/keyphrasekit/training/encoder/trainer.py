@@ -1,7 +1,5 @@
 """Train encoders and their heads through Accelerate, picking up wherever an earlier run was stopped."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import logging
@@ -19,19 +17,21 @@ from transformers import get_linear_schedule_with_warmup, set_seed
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.embeddings import MeanEmbedder
 from keyphrasekit.runtime.processes import join, on_cpu
+from keyphrasekit.runtime.weights import Weights
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
+from keyphrasekit.sources.spans.model import HeadSettings
+from keyphrasekit.sources.spans.windows import Window
 from keyphrasekit.store.files import describe, fetch
 from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.candidates import ngram_candidates
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import stem_key
-from keyphrasekit.text.words import read_words
 from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.training.encoder.label_loss import LabelLoss
-from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder, HeadSettings
+from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder
 from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining
 
 logger = logging.getLogger(__name__)
@@ -71,12 +71,11 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | N
 def labelled_windows(model: HeadedEncoder, document: Document, learns: torch.Tensor) -> Iterator[Example]:
     """The document's windows that hold a keyphrase. A mention is one if its stem key is a label's."""
     analysis = Analysis(document)
-    words = read_words(analysis)
-    ngrams = ngram_candidates(words)
     labels = {stem_key(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
-    gold = torch.tensor([stem_key(key) in labels for key in ngrams], dtype=torch.bool)
+    gold = torch.tensor([stem_key(key) in labels for key in analysis.ngrams], dtype=torch.bool)
     rows = model.label_loss.rows(document) if model.label_loss else ()
-    for window in model.make_windows(analysis, words, ngrams):
+    for arrays in model.make_windows(analysis):
+        window = Window(*map(torch.tensor, arrays))
         if gold[window.phrases].any():
             yield Example(window, gold[window.phrases], learns, rows)
 
@@ -95,7 +94,7 @@ def _train(
     if plan.bank_weight:
         if not model.settings.projection:
             model.add_projection()
-        embed = MeanEmbedder(fetch(plan.base_model, plan.base_revision), accelerator.device)
+        embed = MeanEmbedder(Weights(fetch(plan.base_model, plan.base_revision)), Runtime.choose(accelerator.device))
         model.label_loss = LabelLoss([d for own in data.values() for d in own], embed, plan.bank_weight)
     examples: list[Example] = []
     for domain, documents in data.items():

@@ -1,7 +1,5 @@
 """The card of a fitted ensemble, filled from its run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -22,7 +20,7 @@ class Credits(NamedTuple):
     license: str | None = None
 
     @classmethod
-    def inherited(cls, credits: Mapping[str, str]) -> Credits:
+    def inherited(cls, credits: Mapping[str, str]) -> "Credits":
         """For an ensemble that reuses another's heads."""
         return cls(credits["data"].removesuffix(_REFITTED) + _REFITTED, credits["terms"])
 

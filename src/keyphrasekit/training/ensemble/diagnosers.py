@@ -1,7 +1,5 @@
 """NeuralCD, IRT and DINA: three models of whether a learner gets a document right, fitted to response logs."""
 
-from __future__ import annotations
-
 import copy
 from typing import NamedTuple
 

@@ -1,14 +1,13 @@
 """Each learner and strategy on held-out documents: F1@5 under the `pke` protocol, against all gold phrases."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from keyphrasekit.ensemble.diagnosis import STRATEGIES, Vector
+from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.ensemble.weighing import Weigher
+from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.scoring.inputs import Case
 from keyphrasekit.scoring.intervals import Estimate, estimate
 from keyphrasekit.scoring.scores import PROTOCOLS, average, count, signature
@@ -54,9 +53,9 @@ def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[LearnerOutputs]]) -
         profiles = [weigher.profile(output.topics, output.vector) for output in outputs]
         for name, results in values.items():
             rows = []
-            for (document, tally, *_), profile in zip(outputs, profiles, strict=True):
-                order, _ = tally.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
-                case = Case([tally.phrases[n] for n in order[:5]], list(map(list, document.keyphrases)), [])
+            for (document, ranks, *_), profile in zip(outputs, profiles, strict=True):
+                order, _ = ranks.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
+                case = Case([ranks.phrases[n] for n in order[:5]], list(map(list, document.keyphrases)), [])
                 rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]], "mean-f1"))
             results[group] = np.array(rows)
     return Evaluation(values)

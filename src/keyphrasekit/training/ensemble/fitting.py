@@ -1,7 +1,5 @@
 """From outputs to an ensemble: response logs, the diagnosis, and each strategy's tuned vote."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -37,7 +35,7 @@ def fit(
 ) -> Fit:
     """Diagnose the learners on some groups of outputs, and tune the strategies on others. Groups weigh the same."""
     diagnosed = [output for group in groups for output in group]
-    hits = np.array([[sum(match_labels(row[:5], b.document)[0]) for row in b.tally.rankings] for b in diagnosed])
+    hits = np.array(list(map(_hits_in_top_five, diagnosed)))
     if not (hits >= min_hits).any():
         advice = "lower min_hits (--min-hits)" if hits.any() else "are the keyphrases in the texts?"
         raise InputError(f"no learner has {min_hits} gold phrases in its top five for any document: {advice}")
@@ -56,9 +54,13 @@ def fit(
 
     rules: dict[str, Rule] = {}
     weigher = Weigher(list(learners), diagnosis, rules, neighbours)
-    trials = [Trial.of(b.document, b.tally, 1 / len(group)) for group in tuning for b in group]
-    profiles: list[Profile] = [weigher.profile(b.topics, b.vector) for group in tuning for b in group]
+    trials = [Trial.of(output.document, output.ranks, 1 / len(group)) for group in tuning for output in group]
+    profiles: list[Profile] = [weigher.profile(output.topics, output.vector) for group in tuning for output in group]
     for name in (*STRATEGIES, *learners):
         temperatures = TEMPERATURES if name in ("adaptive", "weighted") else [1.0]
         rules[name] = tune_rule(trials, [weigher.merits(name, profile) for profile in profiles], temperatures)
     return Fit(weigher, {name: quality for name, (_, quality) in fitted.items()}, sizes.tolist())
+
+
+def _hits_in_top_five(output: LearnerOutputs) -> list[int]:
+    return [sum(match_labels(ranking[:5], output.document)[0]) for ranking in output.ranks.rankings]

@@ -1,18 +1,18 @@
 """A recipe that trains heads and then fits the ensemble. `docs/ensembles.md` lists the keys."""
 
-from __future__ import annotations
-
 import itertools
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from accelerate import PartialState
 from pydantic import Field, PositiveInt
 
 from keyphrasekit.corpora.documents import list_files, read_documents
-from keyphrasekit.ensemble.panel import Panel, own_learner, own_members
+from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner, built_in_members
 from keyphrasekit.errors import check_choice
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.learners import UNSUPERVISED
-from keyphrasekit.sources.spans.model import Encoder
+from keyphrasekit.sources.spans.model import SpanModel
 from keyphrasekit.store.files import fetch
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.encoder.recipe import HeadTraining
@@ -44,18 +44,17 @@ class EnsembleRecipe(HeadTraining, Run):
     light: PositiveInt | None = None  # documents of each domain for the fast preset's model
 
 
-def trained_panel(recipe: EnsembleRecipe, device: Any = None) -> Panel:
+def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
     """Train what is left of the heads, and give all the recipe's learners."""
-    from accelerate import PartialState
-
     for name in recipe.unsupervised:
         check_choice("an entry of unsupervised", name, UNSUPERVISED)
     embedder = fetch(recipe.ensemble.embedder) if recipe.ensemble.embedder else None
     if recipe.destination:
         recipe.destination.open_for_training()
     folders = train_encoders(recipe, recipe.checkpoint_folder, recipe.destination)
-    encoders = {name: Encoder(folder, device or PartialState().device) for name, folder in folders.items()}
-    return Panel((own_learner(m, encoders) for m in own_members(recipe.unsupervised, encoders)), encoders, embedder)
+    runtime = Runtime.choose(device or PartialState().device)
+    encoders = {name: SpanModel(folder, runtime) for name, folder in folders.items()}
+    return LearnerSet(map(built_in_learner, built_in_members(recipe.unsupervised, encoders)), encoders, embedder)
 
 
 def light_documents(recipe: EnsembleRecipe) -> list[Document]:
@@ -66,17 +65,15 @@ def light_documents(recipe: EnsembleRecipe) -> list[Document]:
 
 def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict[str, Any] | None:
     """Write the ensemble to `recipe.output`, and give its held-out scores. Only the main process does that."""
-    from accelerate import PartialState
-
     plan = FitSettings(**recipe.ensemble.model_dump(), seed=recipe.seed)
     output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, ENSEMBLE, "ensemble", overwrite)
     output.check(resumes=any(recipe.checkpoint_folder.glob("*/trained")))
     list_files([*plan.labelled, *plan.validation, *plan.held_out])  # a missing one shows before hours of training
-    panel = trained_panel(recipe)
+    learners = trained_learners(recipe)
     if not PartialState().is_main_process:
         return None
     light = light_documents(recipe) if recipe.light else []
-    results = fit_and_save(panel, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable(), light)
+    results = fit_and_save(learners, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable(), light)
     if recipe.destination:
         recipe.destination.push(output.path)
     return results

@@ -1,7 +1,5 @@
 """The report on a fitted ensemble."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from keyphrasekit.ensemble.configuration import EnsembleConfig

@@ -1,7 +1,5 @@
 """Labelled files in; an ensemble, its card and its report out."""
 
-from __future__ import annotations
-
 import logging
 import random
 import warnings
@@ -11,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.ensemble.configuration import EnsembleConfig
-from keyphrasekit.ensemble.model import KeyphraseEnsemble
-from keyphrasekit.ensemble.outside import approval, open_learner
-from keyphrasekit.ensemble.panel import Panel, own_learner
+from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner
+from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.ensemble.topics import TopicModel
+from keyphrasekit.ensemble.user_learners import approval, open_learner
 from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
 from keyphrasekit.ranking.configuration import FOLDER as RANKER
-from keyphrasekit.runtime.devices import usable_device
-from keyphrasekit.sources.learners.light import LightExtractor
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.store.atomic import write_text
-from keyphrasekit.store.files import bundled, describe, fetch
+from keyphrasekit.store.files import REPORT, bundled, describe, fetch
 from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
@@ -30,9 +27,11 @@ from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
 from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
 from keyphrasekit.training.ensemble.fitting import Fit, fit
 from keyphrasekit.training.ensemble.learner_outputs import gather
+from keyphrasekit.training.ensemble.light import fit_light
 from keyphrasekit.training.ensemble.report import Findings, ensemble_report
 from keyphrasekit.training.ensemble.splits import PARTS, Splits, split_files
-from keyphrasekit.training.output import ENSEMBLE, REPORT, OutputFolder
+from keyphrasekit.training.ensemble.topics import fit_topics
+from keyphrasekit.training.output import ENSEMBLE, OutputFolder
 
 logger = logging.getLogger(__name__)
 _LIGHT_DOCUMENTS = 5_000  # more would take gigabytes
@@ -83,55 +82,55 @@ def fit_ensemble(
     folder = OutputFolder(Path(output), work, ENSEMBLE, "fit-ensemble", overwrite)
     folder.check(resumes=False)
 
-    base = KeyphraseEnsemble(model or bundled("models/aeke")).to(usable_device(device))
-    own = {member.name: member for member in base.settings.members if member.kind in ("unsupervised", "head")}
+    base = Ensemble(fetch(model or bundled("models/aeke")), Runtime.choose(device))
+    own = {member.name: member for member in base.settings.members if member.is_built_in}
     left_out = strings("without", without)
     for name in left_out:
         check_choice("without", name, own)
-    entries = [own_learner(member, base.encoders) for name, member in own.items() if name not in left_out]
-    entries += map(open_learner, strings("learners", learners))
+    entries = [built_in_learner(member) for name, member in own.items() if name not in left_out]
+    entries += [open_learner(given, base.runtime) for given in strings("learners", learners)]
     if len(entries) < 2:
         raise InputError("an ensemble needs two learners or more")
-    panel = Panel(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
+    chosen = LearnerSet(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
     shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "seed")}
-    return fit_and_save(panel, plan, folder, Credits.inherited(base.settings.credits), {"ensemble": shown})
+    return fit_and_save(chosen, plan, folder, Credits.inherited(base.settings.credits), {"ensemble": shown})
 
 
 def fit_and_save(
-    panel: Panel,
+    learners: LearnerSet,
     plan: FitSettings,
     output: OutputFolder,
     credits: Credits,
     recipe: Mapping[str, Any],
     light: Sequence[Document] = (),
 ) -> dict[str, Any]:
-    """Diagnose and tune the panel, score it on held-out documents, and write the folder.
+    """Diagnose and tune the learners, score it on held-out documents, and write the folder.
 
     The fast preset's model learns from `light`, or else from the documents that are not held out.
     """
-    trained_on = [encoder.corpus for encoder in panel.encoders.values()]
+    trained_on = [encoder.corpus for encoder in learners.encoders.values()]
     splits = split_files(
         plan.labelled, plan.validation, plan.held_out, trained_on, plan.topics, plan.seed, plan.fields, plan.max_chars
     )
-    for name, entry in panel.entries.items():
+    for name, entry in learners.entries.items():
         if entry.check_ids:  # before the slow learners run
             entry.check_ids([document.id for part in PARTS for document in splits.documents(part)])
-        if entry.member.kind not in ("unsupervised", "head"):
+        if not entry.member.is_built_in:
             splits.notes.append(f"If the learner {name} was trained on any of these documents, they flatter it.")
         if entry.member.source.startswith("__main__:"):
             warnings.warn(
                 f"the learner {name} is in no module, so only this program can use the ensemble", stacklevel=2
             )
-    topic_model, fitted, evaluation = fit_splits(panel, splits, plan, checkpoints=output.checkpoints)
+    topic_model, fitted, evaluation = fit_splits(learners, splits, plan, checkpoints=output.checkpoints)
     if not light:
         documents = splits.documents("diagnosis") + splits.documents("tuning")
         light = random.Random(plan.seed).sample(documents, min(len(documents), _LIGHT_DOCUMENTS))
 
     config = EnsembleConfig(
-        members=[entry.member for entry in panel.entries.values()],
+        members=[entry.member for entry in learners.entries.values()],
         base_models={
             name: {"name": encoder.settings.base_model, "revision": encoder.settings.base_revision}
-            for name, encoder in panel.encoders.items()
+            for name, encoder in learners.encoders.items()
         },
         rules=dict(fitted.weigher.rules),
         neighbours=plan.neighbours,
@@ -141,8 +140,8 @@ def fit_and_save(
     )
     findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
     with output.writing() as folder:
-        _save_learners(panel, config, folder)
-        for part in (topic_model, fitted.weigher.diagnosis, LightExtractor.fit(light)):
+        _save_learners(learners, config, folder)
+        for part in (topic_model, fitted.weigher.diagnosis, fit_light(light)):
             part.save(folder)
         config.write(folder)
         write_text(folder / "README.md", ensemble_card(findings, recipe, credits.license))
@@ -157,7 +156,7 @@ def fit_and_save(
 
 
 def fit_splits(
-    panel: Panel,
+    learners: LearnerSet,
     splits: Splits,
     plan: FitSettings,
     diagnosers: Iterable[str] = tuple(DIAGNOSERS),
@@ -165,24 +164,24 @@ def fit_splits(
 ) -> tuple[TopicModel, Fit, Evaluation]:
     """The topics, the diagnosis with the tuned vote, and the held-out scores."""
     logger.info("Finding %d topics in %d documents", plan.topics, splits.sizes["diagnosis"])
-    topic_model = TopicModel.fit(map(Analysis, splits.documents("diagnosis")), plan.topics, plan.seed)
+    topic_model = fit_topics(map(Analysis, splits.documents("diagnosis")), plan.topics, plan.seed)
     diagnosed, tuning, held_out = (
         {
-            name: gather(panel, topic_model, documents, f"{label}: {name}", checkpoints)
+            name: gather(learners, topic_model, documents, f"{label}: {name}", checkpoints)
             for name, documents in groups.items()
         }
         for label, groups in (("Diagnosis", splits.diagnosis), ("Tuning", splits.tuning), ("Held out", splits.held_out))
     )
-    logger.info("Diagnosing %d learners", len(panel.entries))
+    logger.info("Diagnosing %d learners", len(learners.entries))
     groups = (list(diagnosed.values()), list(tuning.values()))
-    fitted = fit(list(panel.entries), *groups, plan.min_hits, plan.neighbours, plan.seed, diagnosers)
+    fitted = fit(list(learners.entries), *groups, plan.min_hits, plan.neighbours, plan.seed, diagnosers)
     return topic_model, fitted, evaluate(fitted.weigher, held_out)
 
 
-def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
-    for name, encoder in panel.encoders.items():
+def _save_learners(learners: LearnerSet, config: EnsembleConfig, folder: Path) -> None:
+    for name, encoder in learners.encoders.items():
         copy_files(encoder.folder, folder / "encoders" / name)
-    for name, entry in panel.entries.items():
+    for name, entry in learners.entries.items():
         if entry.folder:
             copy_files(entry.folder, folder / "generators" / name, without=[RANKER, REPORT])  # it votes by its beams
         if entry.member.kind == "function":
@@ -191,4 +190,4 @@ def _save_learners(panel: Panel, config: EnsembleConfig, folder: Path) -> None:
     if config.embedder and not config.embedder["revision"]:
         from sentence_transformers import SentenceTransformer
 
-        SentenceTransformer(str(panel.embedder)).save(str(folder / "embedder"), create_model_card=False)
+        SentenceTransformer(str(learners.embedder)).save(str(folder / "embedder"), create_model_card=False)

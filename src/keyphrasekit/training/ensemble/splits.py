@@ -1,7 +1,5 @@
 """A fit's documents in three parts that share no text: for the diagnosis, for tuning, and held out."""
 
-from __future__ import annotations
-
 import random
 import warnings
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Tune each strategy's vote in the same way, on validation documents, where each group weighs the same."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keyphrasekit.ensemble.diagnosis import Vector
-from keyphrasekit.ensemble.voting import Rule, Tally, weigh
+from keyphrasekit.ensemble.voting import RankMatrix, Rule, weigh
 from keyphrasekit.generation.matching import match_labels
+from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.scoring.scores import Counts
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold, weighted_f1
@@ -23,18 +21,18 @@ _CUTS = [n / 50 for n in range(1, 50)]
 
 
 class Trial(NamedTuple):
-    """A document to tune on: which of its tally's phrases are gold, how many gold phrases it has, and its weight."""
+    """A document to tune on: which of its ranked phrases are gold, how many gold phrases it has, and its weight."""
 
-    tally: Tally
+    ranks: RankMatrix
     hits: NDArray[np.bool_]
     gold: int
     weight: float
 
     @classmethod
-    def of(cls, document: Document, tally: Tally, weight: float) -> Trial:
+    def of(cls, document: Document, ranks: RankMatrix, weight: float) -> "Trial":
         """Of two phrases that match one gold phrase, only the first is a hit."""
-        hits, gold = match_labels(tally.phrases, document)
-        return cls(tally, np.array(hits, dtype=bool), gold, weight)
+        hits, gold = match_labels(ranks.phrases, document)
+        return cls(ranks, np.array(hits, dtype=bool), gold, weight)
 
 
 def tune_rule(trials: Sequence[Trial], merits: Sequence[Vector], temperatures: Sequence[float]) -> Rule:
@@ -43,14 +41,14 @@ def tune_rule(trials: Sequence[Trial], merits: Sequence[Vector], temperatures: S
     for trial, values in zip(trials, merits, strict=True):
         weights = weigh(values / np.array(temperatures)[:, None])
         for half_rank in _HALF_RANKS:
-            tops = np.argsort(-weights @ trial.tally.rank_scores(half_rank), axis=1, kind="stable")[:, :5]
+            tops = np.argsort(-weights @ trial.ranks.rank_scores(half_rank), axis=1, kind="stable")[:, :5]
             for temperature, hits in zip(temperatures, trial.hits[tops].sum(1).tolist(), strict=True):
                 counts[half_rank, temperature].append(Counts(hits, tops.shape[1], trial.gold))
     shares = [trial.weight for trial in trials]
     rule = Rule(*max(counts, key=lambda pair: round(weighted_f1(counts[pair], shares, "mean-f1"), 9)))
 
     scored = [
-        ScoredPhrases(trial.tally.vote(rule.weights(values), rule.half_rank)[1], trial.hits, trial.gold, trial.weight)
+        ScoredPhrases(trial.ranks.vote(rule.weights(values), rule.half_rank)[1], trial.hits, trial.gold, trial.weight)
         for trial, values in zip(trials, merits, strict=True)
     ]
     return replace(rule, cut=tune_threshold(scored, _CUTS, "mean-f1")[0])

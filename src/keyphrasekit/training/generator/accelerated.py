@@ -1,7 +1,5 @@
 """One stage in a plain Accelerate loop, which learns what `Seq2SeqTrainer` learns from the same recipe."""
 
-from __future__ import annotations
-
 import itertools
 import logging
 import math

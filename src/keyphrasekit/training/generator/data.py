@@ -1,7 +1,5 @@
 """A stage's rows: loaded, checked and turned into token ids."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator, Set
 from contextlib import suppress

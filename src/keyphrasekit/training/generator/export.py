@@ -1,7 +1,5 @@
 """From a recipe to a folder that the pipeline opens: train, save in half precision, tune the cut, write the card."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,11 +8,12 @@ from typing import Any
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoTokenizer
 
-from keyphrasekit.runtime.devices import usable_device
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.runtime.interface import Search
 from keyphrasekit.runtime.processes import is_main
-from keyphrasekit.sources.beams.configuration import GeneratorConfig, Search
+from keyphrasekit.sources.beams.configuration import GeneratorConfig
 from keyphrasekit.sources.beams.forms import DELIMITER, SEP
-from keyphrasekit.sources.beams.model import WORDS_FILE, KeyphraseGenerator
+from keyphrasekit.sources.beams.generator import WORDS_FILE, Generator
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import describe, fetch
@@ -77,7 +76,7 @@ def _export(
     last = list(recipe.stages.values())[-1].model_copy(update={"max_rows": 1, "max_validation_rows": None})
     rows = without_documents(load_stage_data(last, recipe.form)["validation"], set(record.documents))
     validation = list(_documents(rows or splits[-1]["validation"], recipe.tuning_rows))
-    settings, scores = tune(KeyphraseGenerator(draft).to(usable_device()), validation)
+    settings, scores = tune(Generator(draft, Runtime.choose()), validation)
     settings.write(draft)
     write_text(draft / "README.md", model_card(recipe, settings, reports, scores, len(validation)))
     return scores

@@ -1,31 +1,28 @@
 """A generator as one whole model, for people who have transformers and not this package."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages.templating import render
-from keyphrasekit.runtime.backends import search_arguments
+from keyphrasekit.runtime.torch_backend import load_seq2seq, plain_generation_config, search_arguments
 from keyphrasekit.sources.beams.forms import join_fields
-from keyphrasekit.sources.beams.model import KeyphraseGenerator, plain_generation_config
+from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.store.atomic import replacing, write_text
-from keyphrasekit.store.files import PLACEHOLDER
+from keyphrasekit.store.files import PLACEHOLDER, REPORT
 from keyphrasekit.store.folders import copy_files
-from keyphrasekit.training.output import REPORT
 
 _HEADING = "## With transformers alone"
 
 
-def save_merged(generator: KeyphraseGenerator, output: Path) -> None:
+def save_merged(generator: Generator, output: Path) -> None:
     """Write it in float32, since half precision would round the adapter's part away. It stays a generator too."""
     settings = generator.settings
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise InputError(f"{output} is in use: give a new or empty folder")
-    model = generator.load_merged()
+    model = load_seq2seq(generator.weights)
     model.generation_config = plain_generation_config(
-        model.config, forced_bos_token_id=generator.tokenizer.bos_token_id, **search_arguments(settings.search)
+        model.config, forced_bos_token_id=model.config.bos_token_id, **search_arguments(settings.search)
     )
     source = join_fields("a title", "an abstract", settings.separator)
     usage = render("merged_usage.md", heading=_HEADING, name=PLACEHOLDER, source=repr(source), settings=settings)

@@ -1,7 +1,5 @@
 """The card of a trained generator, filled from its run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

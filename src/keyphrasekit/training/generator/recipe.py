@@ -1,14 +1,12 @@
 """The recipe of a generator. `docs/training.md` lists the keys."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from keyphrasekit.sources.beams.configuration import Search
+from keyphrasekit.runtime.interface import Search
 from keyphrasekit.training.recipes import Name, Run, Section, Share, check_recipe, read_recipe
 
 

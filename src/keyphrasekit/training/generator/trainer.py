@@ -1,7 +1,5 @@
 """Train a recipe's stages through `Seq2SeqTrainer`, picking up wherever an earlier run was stopped."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -21,10 +19,12 @@ from transformers import (
 )
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.devices import mixed_precision
 from keyphrasekit.runtime.processes import is_main, on_cpu, wait
+from keyphrasekit.runtime.torch_backend import plain_generation_config
 from keyphrasekit.sources.beams.forms import SEP
-from keyphrasekit.sources.beams.model import KeyphraseGenerator, plain_generation_config
+from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.store.files import fetch
 from keyphrasekit.text.protocol import DIGIT
 from keyphrasekit.training.checkpoints import last_whole_checkpoint, read_json, write_json
@@ -151,16 +151,17 @@ def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, Any]:
 
 
 def _exported(recipe: Training, name: str) -> Path:
-    generator = KeyphraseGenerator(name)
+    generator = Generator(fetch(name), Runtime())
+    base = generator.weights.base
     if generator.settings.text_form != recipe.form:
         raise InputError(
             f"start: {name} reads the {generator.settings.text_form} form, but the recipe says {recipe.form}"
         )
-    if bool(generator.base) != bool(recipe.lora):
-        advice = "is an adapter: set lora" if generator.base else "has whole weights: set lora=null"
+    if bool(base) != bool(recipe.lora):
+        advice = "is an adapter: set lora" if base else "has whole weights: set lora=null"
         raise InputError(f"start: {name} {advice}")
-    if generator.base and generator.base["name"] != recipe.base_model:
-        raise InputError(f"start: {name} is an adapter for {generator.base['name']}, not for {recipe.base_model}")
+    if base and base[0] != recipe.base_model:
+        raise InputError(f"start: {name} is an adapter for {base[0]}, not for {recipe.base_model}")
     return generator.folder
 
 

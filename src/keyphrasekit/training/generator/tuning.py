@@ -1,7 +1,5 @@
 """Choose a generator's vote decay and its default cut, on validation documents."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,13 +7,12 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from keyphrasekit.runtime.backends import load_backend
 from keyphrasekit.scoring.inputs import Case
 from keyphrasekit.scoring.scores import Counts, average, score_cases
 from keyphrasekit.sources.beams.configuration import Evidence, GeneratorConfig
-from keyphrasekit.sources.beams.decoding import decode
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
-from keyphrasekit.sources.beams.phrases import Reading, evidence_ranking, paper_ranking
+from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.sources.beams.votes import Beam, evidence_ranking, paper_ranking
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 
@@ -24,7 +21,7 @@ _ABSENT_SHARE = 1 / 8  # of the votes, with which an absent phrase reaches the c
 _CUTS = tuple(n / 20 for n in range(1, 13))
 
 
-def tune(generator: KeyphraseGenerator, documents: Sequence[Document]) -> tuple[GeneratorConfig, dict[str, Any]]:
+def tune(generator: Generator, documents: Sequence[Document]) -> tuple[GeneratorConfig, dict[str, Any]]:
     """The tuned config, and the documents' scores with it under both of BART's own rankings."""
     windows = decode_all(generator, documents, "Tuning the cut")
     evidence, cut = choose(windows, documents)
@@ -32,35 +29,35 @@ def tune(generator: KeyphraseGenerator, documents: Sequence[Document]) -> tuple[
     return settings, score_rankings(windows, documents, settings)
 
 
-def decode_all(generator: KeyphraseGenerator, documents: Sequence[Document], label: str) -> list[list[list[Reading]]]:
-    """Every document's readings, with a progress bar."""
-    decoded = decode(generator, load_backend(generator, "auto"), documents, generator.settings.search, batch_size=16)
-    return [readings for _, readings in tqdm(decoded, label, len(documents), unit="doc", disable=None)]
+def decode_all(generator: Generator, documents: Sequence[Document], label: str) -> list[list[list[Beam]]]:
+    """Every document's beams, with a progress bar."""
+    decoded = generator.decode(map(Analysis, documents), generator.settings.search)
+    return [generator.read(*pair) for pair in tqdm(decoded, label, len(documents), unit="doc", disable=None)]
 
 
 def score_rankings(
-    windows: Sequence[list[list[Reading]]],
+    windows: Sequence[list[list[Beam]]],
     documents: Sequence[Document],
     settings: GeneratorConfig,
     tokenize: str = "meng",
 ) -> dict[str, Any]:
     """Both rankings' scores from one decoding. `beams` is scored at 5 without its cut, and at M with it."""
-    ranked = [evidence_ranking(readings, settings.evidence) for readings in windows]
+    ranked = [evidence_ranking(beams, settings.evidence) for beams in windows]
     return {
         "beams": score_ranked(ranked, documents, [5], 0, tokenize)
         | score_ranked(ranked, documents, ["M"], settings.cut, tokenize),
-        "paper": score_ranked([paper_ranking(readings) for readings in windows], documents, [5, "M"], 0, tokenize),
+        "paper": score_ranked([paper_ranking(beams) for beams in windows], documents, [5, "M"], 0, tokenize),
     }
 
 
-def choose(windows: Sequence[list[list[Reading]]], documents: Sequence[Document]) -> tuple[Evidence, float]:
+def choose(windows: Sequence[list[list[Beam]]], documents: Sequence[Document]) -> tuple[Evidence, float]:
     """The decay with the best present F1@5, and then the cut with the best present F1@M.
 
     Absent hits are too rare in a few hundred documents to tune anything on, so their weight follows from the cut.
     """
 
     def scored(decay: float) -> list[ScoredPhrases]:
-        rankings = (evidence_ranking(readings, Evidence(decay)) for readings in windows)
+        rankings = (evidence_ranking(beams, Evidence(decay)) for beams in windows)
         return [ScoredPhrases.of(*pair, present=True) for pair in zip(rankings, documents, strict=True)]
 
     def f1_at_5(decay: float) -> float:

@@ -1,64 +1,29 @@
-"""Put a ranker's parts in a folder, fit its network, and tune its cuts."""
-
-from __future__ import annotations
+"""Fit a ranker's network, and tune its cuts."""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import save_file
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.matching import label_key
 from keyphrasekit.ranking.configuration import RankerConfig
-from keyphrasekit.ranking.model import Dossier, Ranker, ranked
-from keyphrasekit.ranking.network import Network, fit_network
-from keyphrasekit.runtime.embeddings import MeanEmbedder
-from keyphrasekit.sources.bank import Bank
+from keyphrasekit.ranking.features import Features
+from keyphrasekit.ranking.model import NETWORK_FILE, Ranker
+from keyphrasekit.ranking.network import Network
 from keyphrasekit.store.atomic import atomic_write
-from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.document import Document, Keyphrase
-from keyphrasekit.training.bank.building import build_bank
-from keyphrasekit.training.bank.joining import join_banks
-from keyphrasekit.training.encoder.modeling import HeadSettings
 from keyphrasekit.training.generator.tuning import score_ranked
-from keyphrasekit.training.ranker.journal import BeamJournal
+from keyphrasekit.training.ranker.network import fit_network
 from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 
 Ranked = Sequence[Sequence[Keyphrase]]
 _CUTS = [round(n / 100, 2) for n in (*range(5, 20), *range(20, 62, 2))]
 _NEARLY = 0.95  # of the best F1
-_FARTHEST = 0.05  # the share of documents on a bank's own subjects that get no phrases from it
-
-
-def assemble(
-    folder: Path,
-    spans: Path,
-    embedder: MeanEmbedder,
-    name: dict[str, str | None],
-    documents: Sequence[Document],
-    earlier: Bank | None = None,
-) -> None:
-    """Write all that a ranker needs before its fit, whole or not at all. Its bank takes in the `earlier` one."""
-    HeadSettings.read(spans)
-    bank = build_bank(documents, embedder)
-    if not bank.phrases:
-        raise InputError(f"the bank's {len(documents):,} documents have no keyphrase to put in it")
-    with atomic_write(folder) as draft:
-        copy_files(spans, draft / "spans")
-        (join_banks(earlier, bank) if earlier else bank).save(draft)
-        if not name["revision"]:
-            embedder.save(draft / "embedder")
-        RankerConfig(name, features=[]).write(draft)
-
-
-def examine_all(
-    ranker: Ranker, journal: BeamJournal, documents: Sequence[Document], label: str, num_beams: int | None = None
-) -> list[Dossier]:
-    """Each document's candidates and evidence."""
-    return list(itertools.starmap(ranker.examine, journal.read(documents, ranker.settings, num_beams, label)))
+UNFAMILIAR = 0.05  # the share of documents on a bank's own subjects that get no phrases from it
 
 
 def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
@@ -68,33 +33,44 @@ def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
 
 
 def learn(
-    dossiers: Sequence[Dossier], documents: Sequence[Document], seed: int, start: Network | None = None
+    features: Sequence[Features], documents: Sequence[Document], seed: int, start: Network | None = None
 ) -> Network:
     """A network for those documents, which none of the three sources may have been trained on.
 
     It also sees half of them without their beams, so that it can do without BART.
     """
-    dossiers = [*dossiers, *(dossier.only("spans", "bank") for dossier in dossiers[::2])]
+    features = [*features, *(own.only("spans", "bank") for own in features[::2])]
     documents = [*documents, *documents[::2]]
-    phrases = ([candidate.phrase.text for candidate in dossier.candidates] for dossier in dossiers)
-    gold = [hit for own in map(is_gold, phrases, documents) for hit in own]
+    phrases = ([candidate.phrase.text for candidate in own.candidates] for own in features)
+    gold = [hit for hits in map(is_gold, phrases, documents) for hit in hits]
     if not any(gold):
         raise InputError(f"no candidate is a keyphrase in any of the ranker's {len(documents):,} documents")
-    return fit_network([row for dossier in dossiers for row in dossier.rows], gold, seed, start)
+    return fit_network([row for own in features for row in own.rows], gold, seed, start)
 
 
-def least_familiarity(values: Sequence[float]) -> float:
-    """Below this, a text is farther from the bank's subjects than nearly all of the documents that these are of."""
-    return round(float(np.quantile(values, _FARTHEST)), 3)
+def least_familiarity(values: Sequence[float], share: float = UNFAMILIAR) -> float:
+    """Below this, a text is farther from the bank's subjects than all but that share of some documents."""
+    return round(float(np.quantile(values, share)), 3)
 
 
-def tune(ranker: Ranker, network: Network, dossiers: Sequence[Dossier], documents: Sequence[Document]) -> Ranked:
-    """Save the network with cuts and a familiarity that suit the documents, and give their phrases."""
-    least = least_familiarity([dossier.familiarity for dossier in dossiers])
-    lists = [ranked(dossier, network, least) for dossier in dossiers]
-    cuts: dict[str, Any] = {"cut": _cut(lists, documents, True), "absent_cut": _cut(lists, documents, False)}
-    ranker.update(replace(ranker.settings, features=network.features, least_familiarity=least, **cuts), network)
+def tune(
+    ranker: Ranker, features: Sequence[Features], documents: Sequence[Document], unfamiliar: float = UNFAMILIAR
+) -> Ranked:
+    """Give the ranker cuts and a familiarity that suit the documents, and give their phrases."""
+    least = least_familiarity([own.familiarity for own in features], unfamiliar)
+    ranker.settings = replace(ranker.settings, least_familiarity=least)
+    lists = [list(ranker.rank(own)) for own in features]
+    ranker.settings = replace(
+        ranker.settings, cut=_cut(lists, documents, True), absent_cut=_cut(lists, documents, False)
+    )
     return lists
+
+
+def save(ranker: Ranker) -> None:
+    """Write the ranker's network and settings to its folder."""
+    with atomic_write(ranker.folder / NETWORK_FILE) as draft:
+        save_file({name: weight.astype(np.float16) for name, weight in ranker.network.weights.items()}, draft)
+    replace(ranker.settings, features=ranker.network.features).write(ranker.folder)
 
 
 def headline(
@@ -117,7 +93,7 @@ def calibration(lists: Ranked, documents: Sequence[Document]) -> list[tuple[str,
     """For each band of scores: its name, how many phrases lie in it, and the share of those that are gold."""
     scores = np.array([phrase["score"] for own in lists for phrase in own])
     phrases = ([phrase["keyphrase"] for phrase in own] for own in lists)
-    gold = np.array([hit for own in map(is_gold, phrases, documents) for hit in own])
+    gold = np.array([hit for hits in map(is_gold, phrases, documents) for hit in hits])
     bands = {
         f"{low} to {high}": gold[(low <= scores) & (scores < high)]
         for low, high in itertools.pairwise((0, 0.05, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 1))

@@ -1,7 +1,5 @@
 """Give a generator a ranker, from a recipe. `docs/ranker.md` lists the keys."""
 
-from __future__ import annotations
-
 import hashlib
 import warnings
 from dataclasses import replace
@@ -13,25 +11,26 @@ from pydantic import Field, PositiveInt
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages import cards
-from keyphrasekit.ranking.configuration import FOLDER
+from keyphrasekit.ranking.configuration import FOLDER, RankerConfig
 from keyphrasekit.ranking.model import Ranker
-from keyphrasekit.runtime.conversion import weights_digest
-from keyphrasekit.runtime.devices import usable_device
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.embeddings import MeanEmbedder
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
+from keyphrasekit.runtime.weights import Weights
+from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
-from keyphrasekit.sources.spans.model import Encoder
+from keyphrasekit.sources.spans.model import SpanModel
 from keyphrasekit.store.atomic import write_text
-from keyphrasekit.store.files import bundled, describe, fetch
+from keyphrasekit.store.files import REPORT, bundled, describe, fetch
 from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.identity import without_repeats
 from keyphrasekit.training.checkpoints import check_plan, write_json
 from keyphrasekit.training.generator.stages import training_record
-from keyphrasekit.training.output import GENERATOR, REPORT, OutputFolder
+from keyphrasekit.training.output import GENERATOR, OutputFolder
 from keyphrasekit.training.ranker import fitting
+from keyphrasekit.training.ranker.assembly import assemble
 from keyphrasekit.training.ranker.journal import BeamJournal
-from keyphrasekit.training.recipes import Run
+from keyphrasekit.training.recipes import Run, Share
 
 Files = Annotated[list[str], Field(min_length=1)]
 _TASK = "keyphrase-generation"
@@ -52,6 +51,8 @@ class RankerRecipe(Run):
     beams: Annotated[list[PositiveInt], Field(min_length=1)] = [8, 20, 8, 4]
     num_beams: PositiveInt = 4
     max_new_tokens: PositiveInt | None = None
+    opening: Annotated[int, Field(ge=16)] | None = None
+    unfamiliar: Share = fitting.UNFAMILIAR
     seed: int = 1
 
 
@@ -60,31 +61,37 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     work = recipe.checkpoint_folder
     output = OutputFolder(Path(recipe.output), work, GENERATOR, "ranker", overwrite)
     output.check(resumes=(work / FOLDER).is_dir())
-    generator = KeyphraseGenerator(recipe.generator or bundled("models/generator")).to(usable_device())
-    spans = Encoder(Path(recipe.spans or bundled("models/aeke") / "encoders/minilm"))
+    runtime = Runtime.choose()
+    generator = Generator(fetch(recipe.generator or bundled("models/generator")), runtime)
+    spans = SpanModel(Path(recipe.spans or bundled("models/aeke") / "encoders/minilm"), runtime)
     trained_on = training_record(generator.folder).including(hashes=spans.corpus.documents)
     bank, unseen, validation = _read(recipe, trained_on)
     name = describe(recipe.embedder, recipe.embedder_revision)
     plan = {
-        "generator": [weights_digest(generator, ()), ascii(generator.settings.search)],
-        "spans": spans.digest,
+        "generator": [generator.weights.digest, ascii(generator.settings.search)],
+        "spans": spans.weights.digest,
         "embedder": name,
         "bank": hashlib.sha256(ascii(bank).encode()).hexdigest(),
     }
     check_plan(work, plan)
     write_json(work / "plan.json", plan)
     if not (work / FOLDER).is_dir():
-        embedder = MeanEmbedder(fetch(recipe.embedder, name["revision"]), generator.device)
-        fitting.assemble(work / FOLDER, spans.folder, embedder, name, bank)
+        one_pass = spans.settings.projection and spans.settings.base_model == name["name"]
+        settings = RankerConfig(name, "spans" if one_pass else "embedder", features=[])
+        embedder = MeanEmbedder(Weights(fetch(recipe.embedder, name["revision"])), runtime)
+        assemble(work / FOLDER, settings, spans, embedder, bank)
 
-    ranker = Ranker(work / FOLDER, generator.device)
-    ranker.settings = replace(ranker.settings, num_beams=recipe.num_beams, max_new_tokens=recipe.max_new_tokens)
-    journal = BeamJournal(work / "beams.jsonl", generator, ranker.bank.phrases)
+    ranker = Ranker(work / FOLDER, runtime)
+    ranker.settings = replace(ranker.settings, **recipe.model_dump(include={"num_beams", "max_new_tokens", "opening"}))
+    journal = BeamJournal(work / "beams.jsonl", generator.folder, ranker)
     # With several widths the network learns to allow for the width, so `num_beams` can change in use.
     shares = [(unseen[n :: len(recipe.beams)], width) for n, width in enumerate(recipe.beams)]
-    dossiers = [d for own, width in shares for d in fitting.examine_all(ranker, journal, own, f"{width} beams", width)]
-    network = fitting.learn(dossiers, [document for own, _ in shares for document in own], recipe.seed)
-    lists = fitting.tune(ranker, network, fitting.examine_all(ranker, journal, validation, "Validation"), validation)
+    features = []
+    for own, width in shares:
+        features += journal.features(own, f"{width} beams", None if width == recipe.num_beams else width)
+    ranker.network = fitting.learn(features, [document for own, _ in shares for document in own], recipe.seed)
+    lists = fitting.tune(ranker, journal.features(validation, "Validation"), validation, recipe.unfamiliar)
+    fitting.save(ranker)
     trained_on.including([*bank, *unseen]).save(ranker.folder)
     scores = fitting.headline(lists, validation, ranker.settings)
 
