@@ -16,6 +16,14 @@ from loopback_hub import LoopbackHub
 os.environ |= {"HF_UPDATE_DOWNLOAD_COUNTS": "0", "GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+_SLOW_FIXTURES = {"tiny_bart", "tiny_embedder", "shipped", "extractor", "hub_server", "browser", "shared"}
+
+
+def pytest_collection_modifyitems(items):
+    """Whatever trains a model, runs a shipped one, serves the Hub or reads a corpus is slow."""
+    for item in items:
+        if _SLOW_FIXTURES & set(item.fixturenames) or any(map(item.get_closest_marker, ("shipped", "hub", "browser"))):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -73,6 +73,21 @@ def mentions(document, spans):
     return [fields[span["field"]][span["start"] : span["end"]] for span in spans]
 
 
+def count_passes(monkeypatch):
+    """A list that grows with each pass of any encoder that is opened from now on."""
+    from keyphrasekit.runtime.choice import Runtime
+
+    passes = []
+    open_encoder = Runtime.encoder
+
+    def counting(*args, **options):
+        encode = open_encoder(*args, **options)
+        return lambda rows: passes.append(rows) or encode(rows)
+
+    monkeypatch.setattr(Runtime, "encoder", counting)
+    return passes
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

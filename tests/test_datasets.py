@@ -115,3 +115,14 @@ def test_a_stored_data_set_of_format_1_still_opens():
     for config in ("tpg", "lrft"):
         stage = Stage(dataset=str(SAMPLES / "dataset-v1"), config=config, learning_rate=1)
         assert load_stage_data(stage, "natural").num_rows == {"train": 3, "validation": 1}
+
+
+def test_a_data_set_of_text_files_holds_no_path(tmp_path):
+    from keyphrasekit.generation.corpus import read_splits
+
+    for folder, text in (("a", "Otters eat salmon."), ("b", "Comets have tails.")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "notes.txt").write_text(text)
+    files = {"train": [str(tmp_path / folder / "notes.txt") for folder in "ab"]}
+    train, _ = read_splits(files, None, labelled=False, max_chars=1_000)
+    assert [document.id for document in train] == ["notes.txt", "notes.txt#2"]

@@ -71,7 +71,7 @@ def test_the_space_lists_the_packages_dependencies_and_its_wheel_installs(space,
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
     needed = settings["project"]["dependencies"] + settings["project"]["optional-dependencies"]["demo"]
     listed = (space / "requirements.txt").read_text().splitlines()[1:]
-    assert listed == ["torch==2.13.0" if line.startswith("torch") else line for line in needed]
+    assert listed == needed
     assert set(BUNDLED) == set(settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"])
     [wheel] = space.glob("*.whl")
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path, wheel], check=True)

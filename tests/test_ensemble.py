@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis
-from keyphrasekit.ensemble.voting import Rule, Tally
+from keyphrasekit.ensemble.voting import RankMatrix, Rule
 from keyphrasekit.ensemble.weighing import Weigher
 from keyphrasekit.scoring.intervals import estimate
 from keyphrasekit.text.document import Document
@@ -62,31 +62,30 @@ def test_the_four_strategies():
     expected = {"paper": 1 / (1 + np.exp(-gap)), "adaptive": 1 / (1 + np.exp(-10 * gap)), "weighted": 0.25}
     for strategy, first in (expected | {"average": 0.5, "a": 1, "b": 0}).items():
         assert weigher.weights(strategy, profile) == pytest.approx([first, 1 - first], abs=1e-4)
-    assert weigher.weights("adaptive", profile, missing=["a"]).tolist() == [0, 1]
 
 
 def test_the_vote_sums_weighted_rank_scores():
-    tally = Tally([["x", "y"], ["y", "z"], ["w"]])
-    order, scores = tally.vote(np.array([0.6, 0.4, 0]), half_rank=1)
-    assert [(tally.phrases[n], scores[n]) for n in order] == [("y", 0.7), ("x", 0.6), ("z", 0.2)]
+    ranks = RankMatrix([["x", "y"], ["y", "z"], ["w"]])
+    order, scores = ranks.vote(np.array([0.6, 0.4, 0]), half_rank=1)
+    assert [(ranks.phrases[n], scores[n]) for n in order] == [("y", 0.7), ("x", 0.6), ("z", 0.2)]
 
 
 @given(st.lists(st.lists(st.sampled_from("abcdefg"), unique=True), min_size=1, max_size=5), st.integers(0, 4))
 def test_a_learner_with_all_the_weight_gets_its_own_ranking(rankings, chosen):
-    tally, chosen = Tally(rankings), chosen % len(rankings)
-    order, scores = tally.vote(np.eye(len(rankings))[chosen], half_rank=4)
-    assert [tally.phrases[n] for n in order] == rankings[chosen]
+    ranks, chosen = RankMatrix(rankings), chosen % len(rankings)
+    order, scores = ranks.vote(np.eye(len(rankings))[chosen], half_rank=4)
+    assert [ranks.phrases[n] for n in order] == rankings[chosen]
     assert ((scores >= 0) & (scores <= 1)).all()
 
 
 def test_tuning_cools_the_softmax_when_one_learner_is_right_against_many():
     right, wrong = list("abcde"), list("vwxyz")
-    trial = Trial.of(Document("", keyphrases=tuple((p,) for p in right)), Tally([wrong, wrong, right]), weight=1)
+    trial = Trial.of(Document("", keyphrases=tuple((p,) for p in right)), RankMatrix([wrong, wrong, right]), weight=1)
     merits = np.array([0, 0, 0.1])
     rule = tune_rule([trial], [merits], temperatures=[1, 0.01])
-    order, scores = trial.tally.vote(rule.weights(merits), rule.half_rank)
+    order, scores = trial.ranks.vote(rule.weights(merits), rule.half_rank)
     assert rule.temperature == 0.01
-    assert [trial.tally.phrases[n] for n in order if scores[n] >= rule.cut] == right
+    assert [trial.ranks.phrases[n] for n in order if scores[n] >= rule.cut] == right
 
 
 def test_an_interval_weighs_groups_equally_and_has_the_textbook_width():

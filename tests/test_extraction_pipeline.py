@@ -100,7 +100,8 @@ def test_the_command_line_tags_and_evaluates(run, tiny_ensemble, tiny_extractor,
     assert json.loads(run("evaluate", file, *flags, tiny_ensemble, "--json")[1])["all_f1@M"] > 0.5
 
 
-def test_an_ensemble_of_format_1_still_opens():
-    extract = pipeline(TASK, model=SAMPLES / "ensemble-v1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_ensemble_opens(version):
+    extract = pipeline(TASK, model=SAMPLES / f"ensemble-v{version}")
     assert len(extract.learners) == 14
     assert set(phrases(extract(TEXTS[0], top_k=2))) == {"butter", "vinegar"}  # what it gave when it was written

@@ -9,7 +9,8 @@ import pytest
 
 from helpers import phrases, two_domains, write_jsonl
 from keyphrasekit import fit_ensemble, pipeline
-from keyphrasekit.training.encoder.modeling import HeadedEncoder
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.sources.spans.model import SpanModel
 
 TASK = "keyphrase-extraction"
 ROWS = two_domains(120, seed=2)
@@ -70,8 +71,8 @@ def test_adaptive_weights_follow_two_specialists(tiny_ensemble, domains, tmp_pat
         assert set(phrases(extract(row, top_k=2))) == set(row["keyphrases"])
     with pytest.raises(ValueError, match="no predictions for the document with id new"):
         extract({"id": "new", "text": "The moon."})
-    with pytest.warns(UserWarning, match="came from a file"):
-        assert pipeline(TASK, model=tmp_path / "out").diagnose(ROWS[0])["weights"]["kitchen"] == 0
+    with pytest.raises(ValueError, match="'kitchen' came from a file"):
+        pipeline(TASK, model=tmp_path / "out")
 
 
 def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command, mine, tmp_path, monkeypatch):
@@ -81,10 +82,10 @@ def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command,
     assert len(calls) == len(ROWS)
     first = (tmp_path / "out/config.json").read_text()
     with monkeypatch.context() as patch:
-        patch.setattr(HeadedEncoder, "read", None)
+        patch.setattr(SpanModel, "encoder", None)
         assert run(*command("--learner", "mine:after_about", "--overwrite"))[0] == 0
     assert (len(calls), (tmp_path / "out/config.json").read_text()) == (2 * len(ROWS), first)
-    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["learners"]
+    assert {path.name.partition("-")[0] for path in (tmp_path / "cache").iterdir()} == {"learners", "int8"}
     assert (tmp_path / "out/light.safetensors").is_file()
 
     assert phrases(pipeline(TASK, model="out")(ROWS[0], strategy="after_about")) == ROWS[0]["keyphrases"]
@@ -95,17 +96,17 @@ def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command,
 
 
 def test_a_function_without_a_file_is_never_taken_from_the_cache(tiny_extractor, monkeypatch):
-    from keyphrasekit.ensemble.outside import open_learner
-    from keyphrasekit.ensemble.panel import Panel
+    from keyphrasekit.ensemble.learner_set import LearnerSet
+    from keyphrasekit.ensemble.user_learners import open_learner
     from keyphrasekit.text.document import Document
     from keyphrasekit.training.ensemble.learner_outputs import gather
 
     monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
     for word in ("moon", "star"):
         exec(f"word = {word!r}\ndef find(text): return [word]", vars(notebook))
-        panel = Panel([open_learner("notebook:find")], tiny_extractor.model.encoders)
-        [outputs] = gather(panel, tiny_extractor.model.topic_model, [Document("The moon is no star.")], "")
-        assert outputs.tally.phrases == [word]
+        learners = LearnerSet([open_learner("notebook:find", Runtime())], tiny_extractor.tagger.model.encoders)
+        [outputs] = gather(learners, tiny_extractor.tagger.model.topic_model, [Document("The moon is no star.")], "")
+        assert outputs.ranks.phrases == [word]
 
 
 def test_a_generator_is_saved_with_the_ensemble(run, command, corpus, tiny_model, tiny, tmp_path):

@@ -7,11 +7,13 @@ import sys
 import pytest
 import torch
 
-from helpers import ROOT, phrases, two_domains, write_jsonl
+from helpers import ROOT, count_passes, phrases, two_domains, write_jsonl
+from keyphrasekit import load
+from keyphrasekit.sources.spans.model import HeadSettings
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.encoder import trainer as training
 from keyphrasekit.training.encoder.heads import HEADS
-from keyphrasekit.training.encoder.modeling import HeadedEncoder, HeadSettings
+from keyphrasekit.training.encoder.modeling import HeadedEncoder
 from keyphrasekit.training.encoder.recipe import HeadTraining
 from keyphrasekit.training.ensemble.recipe import EnsembleRecipe
 from keyphrasekit.training.recipes import check_recipe, read_recipe
@@ -34,12 +36,15 @@ def test_each_head_learns_where_keyphrases_stand(tiny_extractor, head):
     assert hits >= 20  # of 40, where chance gives 8
 
 
-def test_all_learners_and_the_neighbours_share_one_pass(tiny_extractor):
-    passes = []
-    hook = tiny_extractor.model.encoders["tiny"].model.encoder.register_forward_hook(lambda *args: passes.append(1))
-    tiny_extractor(two_domains(1, seed=9)[0]["text"])
-    hook.remove()
-    assert (len(tiny_extractor.learners), len(passes)) == (14, 1)
+@pytest.mark.parametrize("options", [{"preset": "balanced"}, {"preset": "best"}, {"backend": "transformers"}])
+def test_all_learners_and_the_neighbours_share_one_pass(tiny_ensemble, monkeypatch, options):
+    """In int8, in float32, and on torch. Each runs on any processor."""
+    passes = count_passes(monkeypatch)
+    extract = load("extract", tiny_ensemble, device="cpu", strategy="average", **options)
+    assert extract(two_domains(1, seed=9)[0]["text"])
+    assert (len(extract.learners), len(passes)) == (14, 1)
+    assert extract(two_domains(1, seed=9)[0]["text"], strategy="adaptive")
+    assert len(passes) == 2
 
 
 def test_windows_cover_a_long_text_and_special_tokens_in_it_stay_text(tiny_embedder):

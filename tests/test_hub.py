@@ -46,7 +46,7 @@ result = [p('keyphrase-' + t, model='me/' + t)({DOCUMENTS})
 def test_the_shipped_parts_go_up_in_public_and_come_back_the_same(loopback, shipped, extractor):
     from keyphrasekit.store.files import fetch, visible_files
 
-    for model in (shipped.model, extractor.model):
+    for model in (shipped.tagger.model, extractor.tagger.model):
         for base in model.settings.base_models.values():
             folder = fetch(base["name"], base["revision"])
             files = {name: (folder / name).read_bytes() for name in visible_files(folder)}

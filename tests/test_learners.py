@@ -12,32 +12,37 @@ from keyphrasekit import score
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.ensemble.topics import TopicModel
 from keyphrasekit.sources.learners import UNSUPERVISED
-from keyphrasekit.sources.learners.context import Context
 from keyphrasekit.sources.learners.graphs import Graph, pagerank
+from keyphrasekit.sources.learners.inputs import LearnerInput, best_first
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.training.ensemble.topics import fit_topics
 
 
 @pytest.fixture(scope="module")
 def context(tiny_extractor):
-    model = tiny_extractor.model
-    return lambda text, title="": Context(Analysis(Document(text, title)), model.encoders, model.topic_model)
+    model = tiny_extractor.tagger.model
+    return lambda text, title="": LearnerInput(Analysis(Document(text, title)), model.encoders, model.topic_model)
 
 
-def spelled(doc, candidates):
-    return [" ".join(word.text for word in doc.words[slice(*found[0])]) for found in candidates.values()]
+def ranking(doc, learner):
+    return [phrase.text for phrase in best_first(doc.analysis, learner(doc))]
 
 
-def test_noun_phrases_are_longest_matches_and_keep_version_numbers(context):
-    doc = context("The old-fashioned network uses Windows 10. Engines are large.", title="Fast networks")
-    assert spelled(doc, doc.nouns) == ["Fast networks", "old-fashioned network", "Windows 10", "Engines"]
-    doc = context("Nearly 200 firms left. Windows 11 is new.")
-    assert spelled(doc, doc.nouns) == ["firms", "Windows 11"]
+def spelled(analysis, candidates):
+    return [" ".join(word.text for word in analysis.words[slice(*found[0])]) for found in candidates.values()]
 
 
-def test_ngrams_cross_no_punctuation_or_title_and_have_no_function_word_at_an_edge(context):
-    doc = context("rates of growth, in the board", title="Bank")
-    assert spelled(doc, doc.ngrams) == ["Bank", "rates", "rates of growth", "growth", "board"]
+def test_noun_phrases_are_longest_matches_and_keep_version_numbers():
+    analysis = Analysis(Document("The old-fashioned network uses Windows 10. Engines are large.", "Fast networks"))
+    assert spelled(analysis, analysis.nouns) == ["Fast networks", "old-fashioned network", "Windows 10", "Engines"]
+    analysis = Analysis(Document("Nearly 200 firms left. Windows 11 is new."))
+    assert spelled(analysis, analysis.nouns) == ["firms", "Windows 11"]
+
+
+def test_ngrams_cross_no_punctuation_or_title_and_have_no_function_word_at_an_edge():
+    analysis = Analysis(Document("rates of growth, in the board", "Bank"))
+    assert spelled(analysis, analysis.ngrams) == ["Bank", "rates", "rates of growth", "growth", "board"]
 
 
 @given(st.integers(0, 10_000), st.integers(1, 7))
@@ -54,7 +59,7 @@ def test_pagerank_solves_its_equation(seed, size):
 @pytest.mark.parametrize("text", ["", "!!!", "the of and", "Databases", "Neural networks, neural network models."])
 def test_a_learner_copes_with_next_to_nothing(context, name, text):
     doc = context(text)
-    assert bool(doc.rank(UNSUPERVISED[name](doc))) == text[:1].isupper()
+    assert bool(ranking(doc, UNSUPERVISED[name])) == text[:1].isupper()
 
 
 _PIECES = ["Neural", "networks", "network", "of", "the", "C++", "10", "naïve", ".", ",", "\n", "<i>", "😀", "'s", "-"]
@@ -64,29 +69,29 @@ _PIECES = ["Neural", "networks", "network", "of", "the", "C++", "10", "naïve", 
 def test_every_ranked_phrase_stands_in_the_text_once_in_the_list(context, text):
     doc = context(text)
     for method in UNSUPERVISED.values():
-        ranked = doc.rank(method(doc))
-        assert len(set(ranked)) == len(ranked)
+        ranked = list(best_first(doc.analysis, method(doc)))
+        assert len({phrase.text for phrase in ranked}) == len(ranked)
         for phrase in ranked:
-            assert phrase in [" ".join(mention.split()) for mention in mentions(text, doc.spans[phrase])]
+            assert phrase.text in [" ".join(mention.split()) for mention in mentions(text, phrase.spans)]
 
 
 def test_what_sets_the_learners_apart(context):
     doc = context(ABSTRACT["text"], ABSTRACT["title"])
-    ranked = {name: doc.rank(method(doc)) for name, method in UNSUPERVISED.items()}
+    ranked = {name: ranking(doc, method) for name, method in UNSUPERVISED.items()}
     assert ranked["firstphrases"][1:3] == ["Neural Networks", "Traffic Forecasting"]
     assert ranked["positionrank"].index("Neural Networks") < ranked["singlerank"].index("Neural Networks")
     assert ranked.pop("topicalpagerank") == ranked["singlerank"]  # the topics know none of these words
-    assert len({tuple(ranking) for ranking in ranked.values()}) == len(ranked)
+    assert len({tuple(own) for own in ranked.values()}) == len(ranked)
     doc = context("The moon and the garlic with the onion or the butter.")
-    assert doc.rank(UNSUPERVISED["topicalpagerank"](doc))[-1] == "moon"
+    assert ranking(doc, UNSUPERVISED["topicalpagerank"])[-1] == "moon"
     doc = context("The solar panel is on the roof. The panel is in the sun.")
-    assert set(doc.rank(UNSUPERVISED["multipartiterank"](doc))) == {"solar panel", "panel", "roof", "sun"}
-    assert set(doc.rank(UNSUPERVISED["topicrank"](doc))) == {"solar panel", "roof", "sun"}
+    assert set(ranking(doc, UNSUPERVISED["multipartiterank"])) == {"solar panel", "panel", "roof", "sun"}
+    assert set(ranking(doc, UNSUPERVISED["topicrank"])) == {"solar panel", "roof", "sun"}
 
 
 def test_topics_separate_two_domains_and_do_not_vary(tmp_path):
     documents = [Analysis(Document(row["text"])) for row in two_domains(60, seed=3)]
-    model = TopicModel.fit(documents, topics=2, seed=1)
+    model = fit_topics(documents, topics=2, seed=1)
     kitchen, sky = ({model.infer(document).argmax() for document in documents[n::2]} for n in range(2))
     assert (len(kitchen), len(sky), len(kitchen | sky)) == (1, 1, 2)
     model.save(tmp_path)
@@ -105,11 +110,11 @@ def test_the_graph_learners_are_level_with_pke_on_inspec(shared):
         "multipartiterank": (25.0, 29.3),
     }
     train = itertools.islice(read_documents([shared / "data/inspec/train.jsonl"]), 500)
-    topic_model = TopicModel.fit(map(Analysis, train), topics=10, seed=1)
+    topic_model = fit_topics(map(Analysis, train), topics=10, seed=1)
     documents = list(read_documents([shared / "data/inspec/test.jsonl"], labelled=True))
-    docs = [Context(Analysis(document), {}, topic_model) for document in documents]
+    docs = [LearnerInput(Analysis(document), {}, topic_model) for document in documents]
     for name, figures in published.items():
-        ranked = [doc.rank(UNSUPERVISED[name](doc)) for doc in docs]
+        ranked = [ranking(doc, UNSUPERVISED[name]) for doc in docs]
         scores = score(ranked, [document.keyphrases for document in documents], k=[5, 10], protocol="pke")
         for k, figure in zip((5, 10), figures, strict=True):
             assert 100 * scores[f"all_f1@{k}"] >= figure - 1.5, (name, k)

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from helpers import CORPUS, torchrun, write_jsonl
+from keyphrasekit import load
 from keyphrasekit.corpora.readers.formats import read_records
 
 RECORDS = [row | {"id": n, "keyphrases": row["keyphrases"] * (n % 3 == 0)} for n, row in enumerate(CORPUS[:12])]
@@ -17,7 +18,8 @@ class Stopping:
     """A pipeline that gets Ctrl-C after some documents."""
 
     def __init__(self, pipeline):
-        self.pipeline, self.model, self.left, self.calls = pipeline, pipeline.model, None, 0
+        self.pipeline, self.left, self.calls = pipeline, None, 0
+        self.model, self.digest = pipeline.tagger.model, pipeline.tagger.digest
 
     def __call__(self, documents):
         for keyphrases in self.pipeline(documents, num_beams=2):
@@ -30,7 +32,7 @@ class Stopping:
 @pytest.fixture
 def job(tiny, tmp_path, monkeypatch):
     pipeline = Stopping(tiny)
-    monkeypatch.setattr("keyphrasekit.cli.arguments.load_pipeline", lambda args: pipeline)
+    monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", lambda args: pipeline)
     return pipeline, ("tag", write_jsonl(tmp_path / "in.jsonl", RECORDS), "--fill-missing", "-o")
 
 
@@ -77,9 +79,9 @@ def test_resuming_another_run_is_refused(run, refused, job, tiny_ranked, tmp_pat
     before, command = output.read_bytes(), (*command, output, "--resume")
     assert "another --top-k" in refused(*command, "--top-k", 2)
     assert "in 1 shards" in refused(*command, "--shard", "1/2")
-    model, pipeline.model = pipeline.model, type(pipeline.model)(tiny_ranked)
+    digest, pipeline.digest = pipeline.digest, load(model=tiny_ranked).digest
     assert "another model" in refused(*command)
-    pipeline.model = model
+    pipeline.digest = digest
     write_jsonl(tmp_path / "in.jsonl", RECORDS[::-1])
     assert "another input" in refused(*command)
     assert output.read_bytes() == before

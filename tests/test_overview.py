@@ -80,7 +80,7 @@ def test_an_acronym_with_two_meanings_follows_its_own_document():
 
 @pytest.mark.parametrize("flags", [["a.xlsx"], ["a.ris"], ["a.bib"], ["a.parquet"], ["a.csv", "--long"], ["a.jsonl"]])
 def test_every_output_of_tag_gives_the_same_counts(run, tiny, tmp_path, monkeypatch, flags):
-    monkeypatch.setattr("keyphrasekit.cli.arguments.load_pipeline", lambda args: tiny)
+    monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", lambda args: tiny.tagger)
     monkeypatch.chdir(tmp_path)
     rows = [row | {"year": 2000 + n % 2, "keyphrases": ["mine"] * (n == 0)} for n, row in enumerate(CORPUS[:4])]
     run("tag", write_jsonl(tmp_path / "in.jsonl", rows), "--fill-missing", "-o", *flags)

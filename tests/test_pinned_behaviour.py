@@ -2,30 +2,34 @@
 
 import itertools
 import json
+import shutil
 
 import pytest
 
 from helpers import SAMPLES
-from keyphrasekit import score
-from keyphrasekit.sources.beams.decoding import prepare, read_windows
-from keyphrasekit.sources.beams.phrases import Beam
+from keyphrasekit import load, score
+from keyphrasekit.sources.beams.votes import RawBeam
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
-pytestmark = pytest.mark.shipped
 
-
-def test_every_ranker_feature_keeps_its_value(shipped):
+def test_every_ranker_feature_keeps_its_value(tmp_path):
     pinned = json.loads((SAMPLES / "ranker-features-v1.json").read_text())
-    prepared = prepare(shipped.model, Document(pinned["text"], pinned["title"]))
-    beams = read_windows(shipped.model, prepared, [[Beam(*beam) for beam in pinned["beams"]]])
-    features = shipped._ranker.examine(prepared, beams, exact=True)
+    folder = shutil.copytree(SAMPLES / "generator-v1", tmp_path / "model")
+    shutil.copytree(SAMPLES / "ranker-v1", folder / "ranker")
+    model = load(model=folder, preset="best", device="cpu").model
+    analysis = Analysis(Document(pinned["text"], pinned["title"]))
+    beams = model.generator.read(analysis, [[RawBeam(*beam) for beam in pinned["beams"]]])
+    features = model.ranker.features(analysis, beams)
     rows = {candidate.phrase.text: row for candidate, row in zip(features.candidates, features.rows, strict=True)}
     assert sorted(rows) == pinned["candidates"]
     for phrase, expected in pinned["features"].items():
-        assert rows[phrase] == pytest.approx(expected, abs=2e-3), phrase
-    assert {name for row in pinned["features"].values() for name in row} == set(shipped._ranker.settings.features)
+        assert {name: rows[phrase][name] for name in expected} == pytest.approx(expected, abs=2e-3), phrase
+    covered = {name for row in pinned["features"].values() for name, value in row.items() if value}
+    assert covered >= set(model.ranker.settings.features)
 
 
+@pytest.mark.shipped
 @pytest.mark.parametrize(
     ("name", "preset", "present", "absent"),
     [

@@ -57,7 +57,10 @@ def test_a_result_does_not_depend_on_its_batch(tiny_model, backend):
 @pytest.mark.parametrize("num_beams", [1, 4])
 def test_the_back_ends_agree(tiny, tiny_model, num_beams):
     reference = pipeline(TASK, model=tiny_model, backend="transformers")
-    assert (tiny.backend, reference.backend) == ("ctranslate2", "transformers")
+    assert [type(p.tagger.model.generator.decoder).__name__ for p in (tiny, reference)] == [
+        "Int8Decoder",
+        "TorchDecoder",
+    ]
     fast, slow = (p(DOCUMENTS, ranking="paper", top_k=3, num_beams=num_beams) for p in (tiny, reference))
     same = [(a, b) for a, b in zip(fast, slow, strict=True) if phrases(a) == phrases(b)]
     assert len(same) >= len(DOCUMENTS) - 1
@@ -136,22 +139,3 @@ def test_a_folder_that_is_no_generator_is_named(tiny_bart, tiny_model, tmp_path)
     (damaged / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(ValueError, match="damaged"):
         pipeline(TASK, model=damaged)
-
-
-def test_the_int8_model_is_converted_once_for_each_set_of_weights(tiny_model, tmp_path, monkeypatch):
-    from safetensors.torch import load_file, save_file
-
-    from keyphrasekit.runtime import conversion
-    from keyphrasekit.sources.beams.model import KeyphraseGenerator
-
-    monkeypatch.setenv("KEYPHRASEKIT_CACHE", str(tmp_path / "cache"))
-    calls, convert = [], conversion._convert
-    monkeypatch.setattr(conversion, "_convert", lambda *args: (calls.append(args), convert(*args)))
-    copy = shutil.copytree(tiny_model, tmp_path / "copy")
-    with ThreadPoolExecutor(3) as pool:
-        folders = set(pool.map(conversion.converted, map(KeyphraseGenerator, [tiny_model, tiny_model, copy])))
-    assert (len(folders), len(calls)) == (1, 1)
-
-    changed = {name: tensor * 2 for name, tensor in load_file(copy / "model.safetensors").items()}
-    save_file(changed, copy / "model.safetensors", {"format": "pt"})
-    assert conversion.converted(KeyphraseGenerator(copy)) not in folders

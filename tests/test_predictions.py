@@ -48,7 +48,7 @@ def tag(run, tmp_path, monkeypatch):
         for document in documents:
             yield [{"keyphrase": p, "score": 0.5, "present": True, "spans": []} for p in by_text[document.text]]
 
-    monkeypatch.setattr(arguments, "load_pipeline", lambda args: model)
+    monkeypatch.setattr(arguments, "load_tagger", lambda args: model)
     monkeypatch.setattr("keyphrasekit.jobs.tagging.job._model_digest", lambda model: "stub")
 
     def tag(rows, name, *flags):
@@ -203,7 +203,7 @@ def test_one_run_scores_the_ranking_at_k_and_the_cut_at_m(run, tmp_path, monkeyp
     def model(documents, min_score, top_k):
         return ([dict(phrase) for phrase in RANKING if phrase["score"] >= min_score][:top_k] for _ in documents)
 
-    monkeypatch.setattr(arguments, "load_pipeline", lambda args: model)
+    monkeypatch.setattr(arguments, "load_tagger", lambda args: model)
     gold = write_jsonl(tmp_path / "gold.jsonl", GOLD[:1])
     scores = json.loads(run("evaluate", gold, "--method", "generate", "--json", *flags)[1])
     assert (scores["all_recall@5"], scores["all_recall@M"]) == (1, recall)

@@ -8,10 +8,11 @@ import pytest
 from helpers import ABSTRACT, CORPUS, phrases, two_domains
 from keyphrasekit import pipeline, score
 from keyphrasekit.errors import InputError
+from keyphrasekit.runtime.ctranslate2_backend import Int8Decoder
 
 
 def test_fast_generation_never_loads_bart(tiny_ranked, monkeypatch):
-    monkeypatch.setattr("keyphrasekit.pipelines.generation.load_backend", None)
+    monkeypatch.setattr("keyphrasekit.runtime.choice.Runtime.decoder", None)
     generate, [document] = pipeline("keyphrase-generation", tiny_ranked, preset="fast"), two_domains(1, seed=9)
     assert set(phrases(generate(document, top_k=2))) == set(document["keyphrases"])
     assert generate.postprocess(generate.forward(generate.preprocess(document))) == generate(document)
@@ -23,8 +24,8 @@ def test_fast_generation_never_loads_bart(tiny_ranked, monkeypatch):
     [({}, (4, 20)), ({"preset": "best"}, (20, 32)), ({"num_beams": 3}, (3, 32)), ({"ranking": "beams"}, (20, 32))],
 )
 def test_only_the_default_search_is_short(shipped, monkeypatch, options, wanted):
-    searches, decode = [], shipped._backend.decode
-    monkeypatch.setattr(shipped._backend, "decode", lambda *given: searches.append(given[1]) or decode(*given))
+    searches, decode = [], Int8Decoder.decode
+    monkeypatch.setattr(Int8Decoder, "decode", lambda *given: searches.append(given[2]) or decode(*given))
     assert shipped(CORPUS[0], **options)
     assert [(search.num_beams, search.max_new_tokens) for search in searches] == [wanted]
 

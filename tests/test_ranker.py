@@ -8,22 +8,21 @@ import numpy as np
 import pytest
 
 from far_texts import FAR
-from helpers import ABSTRACT, CORPUS, SAMPLES, phrases, two_domains, write_jsonl
-from keyphrasekit import pipeline, score
+from helpers import ABSTRACT, CORPUS, SAMPLES, count_passes, phrases, two_domains, write_jsonl
+from keyphrasekit import load, pipeline, score
 from keyphrasekit.errors import InputError
-from keyphrasekit.ranking.model import Ranker
-from keyphrasekit.ranking.network import fit_network
-from keyphrasekit.ranking.reading import Text
 from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.runtime.ctranslate2_backend import Int8Decoder
 from keyphrasekit.sources.bank import Bank
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.bank.building import build_bank
 from keyphrasekit.training.bank.joining import join_banks
+from keyphrasekit.training.ranker.network import fit_network
 
 
 def terms(text):
-    return Text(Analysis(Document(text))).terms
+    return Analysis(Document(text)).terms
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +31,19 @@ def bank(tmp_path_factory):
     documents = [Document(r["text"], r["title"], keyphrases=tuple((p,) for p in r["keyphrases"])) for r in rows]
     folder = tmp_path_factory.mktemp("bank")
     build_bank(documents, lambda texts: np.ones((len(texts), 2), np.float32)).save(folder)
-    assert "survey of operators" not in (folder / "bank.json").read_text()
     return Bank.load(folder)
+
+
+def test_the_bank_holds_no_run_of_a_texts_words(bank, tmp_path):
+    bank.save(tmp_path)
+    stored = json.loads((tmp_path / "bank.json").read_text())
+    assert set(stored) == {"phrases", "keys", "terms"}
+    labels = {phrase.lower() for row in CORPUS for phrase in row["keyphrases"]} | {"xml"}
+    assert {phrase.lower() for phrase in stored["phrases"]} == labels
+    assert stored["terms"] == sorted(stored["terms"])  # so their order says nothing of a text
+    assert max(len(term.split()) for term in stored["terms"]) == 2
+    assert "survey" in stored["terms"]
+    assert "prune" not in stored["terms"]  # only one document has it
 
 
 def test_the_bank_counts_and_spells_its_phrases(bank):
@@ -47,7 +57,9 @@ def test_the_bank_counts_and_spells_its_phrases(bank):
 def test_joined_banks_answer_for_both(bank, tmp_path):
     rows = [("Otters and neural networks.", ("neural networks", "otters")), ("Otters eat salmon.", ("diet",))] * 2
     documents = [Document(text, keyphrases=tuple((p,) for p in own)) for text, own in rows]
-    join_banks(bank, build_bank(documents, lambda texts: np.ones((len(texts), 2), np.float32))).save(tmp_path)
+    join_banks(bank, build_bank(documents, lambda texts: np.ones((len(texts), 2), np.float32), bank.basis)).save(
+        tmp_path
+    )
     joined = Bank.load(tmp_path)
     counts = dict(zip(joined.phrases, joined.counts.tolist(), strict=True))
     assert (counts["neural networks"], counts["deep learning"], counts["diet"]) == ([15, 0, 15], [12, 12, 0], [2, 2, 0])
@@ -116,6 +128,23 @@ def test_the_ranker_finds_what_the_beams_cannot(tiny_ranked, tiny):
     assert generate(["", "the of"]) == [[], []]
 
 
+def test_a_span_model_that_learned_the_banks_search_runs_once(
+    run, ensemble_recipe_for, ranker_recipe_for, tmp_path, monkeypatch
+):
+    assert run(*ensemble_recipe_for(tmp_path / "ensemble", "encoders.tiny.bank_weight=0.05"))[0] == 0
+    assert run(*ranker_recipe_for(tmp_path / "m", f"spans={tmp_path}/ensemble/encoders/tiny", "opening=16"))[0] == 0
+    passes = count_passes(monkeypatch)
+    sources = []
+    submit = Int8Decoder._submit
+    monkeypatch.setattr(Int8Decoder, "_submit", lambda *given, **k: sources.append(given[1]) or submit(*given, **k))
+    tagger = load(model=tmp_path / "m", device="cpu")
+    [document] = two_domains(1, seed=9)
+    assert set(phrases(tagger(document, top_k=2))) == set(document["keyphrases"])
+    assert len(passes) == 1
+    tagger(document, num_beams=2)
+    assert len(sources[0]) == 16 < len(sources[1])
+
+
 def test_the_folder_is_whole_and_names_no_path(tiny_ranked):
     card = (tiny_ranked / "README.md").read_text()
     assert all(part in card for part in ("Texts written for the tests.", "Share that is gold", "| lrft |"))
@@ -145,7 +174,10 @@ def stored(tmp_path):
     return folder
 
 
-def test_a_version_1_ranker_opens(stored):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_ranker_opens(stored, version):
+    shutil.rmtree(stored / "ranker")
+    shutil.copytree(SAMPLES / f"ranker-v{version}", stored / "ranker")
     [document] = two_domains(1, seed=9)
     assert set(phrases(pipeline("keyphrase-generation", model=stored)(document, top_k=2))) == set(
         document["keyphrases"]
@@ -162,7 +194,7 @@ def test_a_damaged_ranker_is_one_line(stored, refused, name):
 
 def test_a_newer_ranker_asks_for_an_upgrade(stored):
     path = stored / "ranker/ranker.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     with pytest.raises(InputError, match="upgrade"):
         pipeline("keyphrase-generation", model=stored)
 
@@ -170,7 +202,7 @@ def test_a_newer_ranker_asks_for_an_upgrade(stored):
 @pytest.mark.shipped
 @pytest.mark.parametrize("name", FAR)
 def test_far_from_computing_the_bank_is_silent(shipped, name):
-    known = set(Ranker.of(shipped.model).bank.phrases)
+    known = set(shipped.tagger.model.ranker.bank.phrases)
     result = shipped(FAR[name], min_score=0)
     assert [phrase for phrase in result if not phrase["present"] and phrase["keyphrase"] in known] == []
     assert shipped(FAR[name], kind="present")
@@ -179,4 +211,4 @@ def test_far_from_computing_the_bank_is_silent(shipped, name):
 @pytest.mark.shipped
 def test_near_computing_the_bank_adds_absent_phrases(shipped):
     found, by_beams = (set(phrases(shipped(ABSTRACT, kind="absent", top_k=10, ranking=r))) for r in ("auto", "beams"))
-    assert (found - by_beams) & set(Ranker.of(shipped.model).bank.phrases)
+    assert (found - by_beams) & set(shipped.tagger.model.ranker.bank.phrases)

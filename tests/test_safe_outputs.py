@@ -43,7 +43,7 @@ class Echo:
 @pytest.fixture
 def echo(tmp_path, monkeypatch):
     pipeline = Echo()
-    monkeypatch.setattr("keyphrasekit.cli.arguments.load_pipeline", lambda args: pipeline)
+    monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", lambda args: pipeline)
     monkeypatch.setattr("keyphrasekit.jobs.tagging.job._model_digest", lambda pipeline: "echo")
     monkeypatch.chdir(tmp_path)
     write_jsonl(tmp_path / "in.jsonl", ROWS)
@@ -140,7 +140,7 @@ def test_an_input_that_is_replaced_is_refused(run, refused, echo, tmp_path, monk
         write_jsonl(tmp_path / "in.jsonl", rows)
         return echo
 
-    monkeypatch.setattr("keyphrasekit.cli.arguments.load_pipeline", replace_and_load)
+    monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", replace_and_load)
     assert "the input has changed" in refused(*command)
 
 

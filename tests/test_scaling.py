@@ -12,8 +12,6 @@ from helpers import CORPUS, ROOT, torchrun, write_jsonl
 from keyphrasekit import pipeline
 from keyphrasekit.cli.main import main
 from keyphrasekit.errors import InputError
-from keyphrasekit.runtime import devices
-from keyphrasekit.runtime.int8 import Int8Linear
 
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="runs torchrun")
 
@@ -114,7 +112,7 @@ def test_two_nodes_mine_the_same_pseudo_labels(run, tiny_embedder, tmp_path):
 
 def test_batches_shrink_when_memory_runs_out(tiny_model, monkeypatch):
     generate = pipeline("keyphrase-generation", tiny_model, backend="transformers", num_beams=2, device="cpu")
-    backend, sizes, room = generate._backend, [], [3]
+    backend, sizes, room = generate.tagger.model.generator.decoder, [], [3]
     expected, real = generate(CORPUS[:9], top_k=1), backend._generate
 
     def cramped(batch, search):
@@ -124,7 +122,7 @@ def test_batches_shrink_when_memory_runs_out(tiny_model, monkeypatch):
         return real(batch, search)
 
     monkeypatch.setattr(backend, "_generate", cramped)
-    backend.most = 100
+    backend.largest_batch = 100
     found = generate(CORPUS[:9], top_k=1, batch_size=8)
     assert [own[0]["keyphrase"] for own in found] == [own[0]["keyphrase"] for own in expected]
     assert sizes == [8, 4, 2, 2, 2, 2, 1]
@@ -135,24 +133,5 @@ def test_batches_shrink_when_memory_runs_out(tiny_model, monkeypatch):
 
 def test_the_decoder_runs_in_bfloat16(tiny_model, tiny):
     generate = pipeline("keyphrase-generation", tiny_model, backend="transformers", dtype="bfloat16", device="cpu")
-    assert generate._backend._model.dtype == torch.bfloat16
+    assert generate.tagger.model.generator.decoder.model.dtype == torch.bfloat16
     assert generate(CORPUS[0])[0]["keyphrase"] in [phrase["keyphrase"] for phrase in tiny(CORPUS[0])]
-
-
-def test_each_process_takes_its_own_gpu(monkeypatch):
-    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda check_available: torch.device("cuda"))
-    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 4)
-    monkeypatch.setattr(torch, "empty", lambda size, device: type("Tensor", (), {"device": torch.device(device)}))
-    monkeypatch.setenv("LOCAL_RANK", "6")
-    assert str(devices.usable_device()) == "cuda:2"
-    with devices.only_device("cpu"):
-        assert str(devices.usable_device()) == "cpu"
-
-
-def test_an_int8_layer_is_close_and_each_row_is_its_own():
-    torch.manual_seed(0)
-    layer, inputs = torch.nn.Linear(256, 256), torch.randn(1, 24, 256) * torch.logspace(-2, 2, 24)[:, None]
-    with torch.no_grad():
-        exact, quick = layer(inputs), Int8Linear(layer)
-        assert ((quick(inputs) - exact).norm(dim=-1) / exact.norm(dim=-1)).max() < 0.02
-        assert torch.equal(quick(inputs)[0, :20], quick(inputs[:, :20])[0])

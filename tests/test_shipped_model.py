@@ -131,7 +131,9 @@ def test_other_languages_get_one_warning_and_no_invented_phrases(either):
     with pytest.warns(UserWarning, match="English") as caught:
         results = either(texts, min_score=0)
     assert len(caught) == 1
-    assert all(keyphrase["present"] for result in results for keyphrase in result)
+    for text, result in zip(texts, results, strict=True):
+        assert result
+        assert all(keyphrase["present"] and keyphrase["keyphrase"] in text for keyphrase in result)
 
 
 def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipped):
@@ -145,6 +147,6 @@ def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipp
     files = ("generator/adapter_model.safetensors", "aeke/encoders/minilm/model.safetensors")
     tensors = [tensor for file in files for tensor in load_file(ROOT / "models" / file).values()]
     assert {str(tensor.dtype) for tensor in tensors} == {"torch.float16"}
-    recipe, settings = load_recipe(ROOT / "training/recipes/cpu.yaml"), shipped.model.settings
+    recipe, settings = load_recipe(ROOT / "training/recipes/cpu.yaml"), shipped.tagger.model.settings
     assert settings.base_models["generator"] == {"name": recipe.base_model, "revision": recipe.base_revision}
     assert vars(settings.search) == recipe.search.model_dump()

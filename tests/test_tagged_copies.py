@@ -30,8 +30,8 @@ ROWS = [
 
 @pytest.fixture
 def tag(run, tiny, tmp_path, monkeypatch):
-    """Tag the export, or other arguments, with a pipeline that is loaded already."""
-    monkeypatch.setattr("keyphrasekit.cli.arguments.load_pipeline", lambda args: tiny)
+    """Tag the export, or other arguments, with a tagger that is loaded already."""
+    monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", lambda args: tiny.tagger)
     export = save(tmp_path / "export.csv", exports.delimited(ROWS))
 
     def tag(name, *flags, source=export):

@@ -8,6 +8,8 @@ import pytest
 
 from helpers import CORPUS, ROOT, SAMPLES, phrases
 from keyphrasekit import pipeline
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
 from keyphrasekit.training.generator.recipe import load_recipe
 
 
@@ -95,9 +97,9 @@ def test_the_papers_recipe_runs_on_a_tiny_model(tmp_path, corpus, tiny_bart, tin
     stages = [f"stages.{stage}.{s}" for stage in ("tpg", "lrft") for s in (f"dataset={data}", "epochs=2")]
     others = ["stages.lrft.config=lrft", "search.max_new_tokens=8", f"base_model={tiny_bart}"]
     assert run("train", "paper", f"output={tmp_path / 'm'}", *stages, *others)[0] == 0
-    generate = pipeline("keyphrase-generation", model=tmp_path / "m")
-    ids = generate.preprocess({"title": "Maps", "text": "In 1999"})["sources"][0]
-    assert {"[sep]", "[digit]"} <= {token.strip() for token in generate.tokenizer.convert_ids_to_tokens(ids)}
+    generator = pipeline("keyphrase-generation", model=tmp_path / "m").tagger.model.generator
+    [ids] = generator.sources(Analysis(Document("In 1999", "Maps")))
+    assert {"[sep]", "[digit]"} <= {generator.weights.tokenizer.id_to_token(one).strip() for one in ids}
 
 
 def test_the_papers_recipe_has_the_papers_settings():
