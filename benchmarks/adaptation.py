@@ -5,8 +5,6 @@
 `adapt` gets the whole training file, with the keyphrases of all but a seeded sample removed. Finished runs are kept.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

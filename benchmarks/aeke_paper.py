@@ -8,8 +8,6 @@ scored. OpenKP's file is split 3:1 by each seed, as in the paper. The learners a
 whose heads are trained first if need be. A seed decides the topics, the logs' split and the diagnosers' training.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys
@@ -17,15 +15,16 @@ from pathlib import Path
 
 import numpy as np
 
-from keyphrasekit.ensemble.model import KeyphraseEnsemble
-from keyphrasekit.ensemble.panel import Panel
+from keyphrasekit.ensemble.learner_set import LearnerSet
+from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages.cards import table
+from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.store.files import bundled
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
 from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
 from keyphrasekit.training.ensemble.fitting import Fit
-from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, trained_panel
+from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, trained_learners
 from keyphrasekit.training.ensemble.run import FitSettings, fit_splits
 from keyphrasekit.training.ensemble.splits import split_files
 from keyphrasekit.training.recipes import check_recipe, read_recipe
@@ -33,10 +32,10 @@ from keyphrasekit.training.recipes import check_recipe, read_recipe
 Run = tuple[Fit, Evaluation]
 
 
-def experiment(panel: Panel, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
+def experiment(learners: LearnerSet, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
     """One fit, scored on the documents that it has not seen."""
-    splits = split_files(*files, [encoder.corpus for encoder in panel.encoders.values()], topics, seed)
-    return fit_splits(panel, splits, FitSettings(*files, topics=topics, seed=seed), diagnosers)[1:]
+    splits = split_files(*files, [encoder.corpus for encoder in learners.encoders.values()], topics, seed)
+    return fit_splits(learners, splits, FitSettings(*files, topics=topics, seed=seed), diagnosers)[1:]
 
 
 def spread(values: list[float], digits: int) -> str:
@@ -88,15 +87,17 @@ def main() -> None:
         return
     if args.recipe:
         path, *overrides = args.recipe
-        panel = trained_panel(check_recipe(EnsembleRecipe, read_recipe(path, overrides), path))
+        learners = trained_learners(check_recipe(EnsembleRecipe, read_recipe(path, overrides), path))
     else:
-        panel = KeyphraseEnsemble(bundled("models/aeke")).panel()
+        learners = Ensemble(bundled("models/aeke"), Runtime.choose()).learner_set
 
-    runs = {seed: experiment(panel, files, args.topics, seed, list(DIAGNOSERS)) for seed in args.seeds}
+    runs = {seed: experiment(learners, files, args.topics, seed, list(DIAGNOSERS)) for seed in args.seeds}
     show_tables(runs)
     rows, seed = [], args.seeds[0]
     for topics in args.sweep:
-        fitted, scored = runs[seed] if topics == args.topics else experiment(panel, files, topics, seed, ["NeuralCD"])
+        fitted, scored = (
+            runs[seed] if topics == args.topics else experiment(learners, files, topics, seed, ["NeuralCD"])
+        )
         scores = (f"{100 * scored.means(name)[2]:.1f}" for name in ("adaptive", "paper"))
         rows.append([topics, f"{fitted.qualities['NeuralCD'].auc or np.nan:.3f}", *scores])
     show(f"The sweep of P, seed {seed}", ["P", "NeuralCD's AUC", "Adaptive F1@5", "Paper's F1@5"], rows)

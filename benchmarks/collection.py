@@ -5,8 +5,6 @@
 Flags after `--` go to `tag`. It needs Linux.
 """
 
-from __future__ import annotations
-
 import argparse
 import gzip
 import itertools

@@ -6,8 +6,6 @@ It reads inspec, acm, stackexchange and kpcrowd in $KEYPHRASEKIT_SHARED/data. Fo
 that does best on that set's validation documents, and the ensemble is as shipped.
 """
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import os
@@ -15,7 +13,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 
-from keyphrasekit import pipeline, score
+from keyphrasekit import load, score
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.pages.cards import table
 from keyphrasekit.text.analysis import Analysis
@@ -32,9 +30,7 @@ def whole(document: Document) -> str:
 @cache
 def noun_phrases(text: str) -> list[str]:
     """Our graph learners' candidates, in lower case."""
-    from keyphrasekit.sources.learners.context import Context
-
-    doc = Context(Analysis(Document(text)), {}, None)
+    doc = Analysis(Document(text))
     return [" ".join(word.text for word in doc.words[slice(*found[0])]).lower() for found in doc.nouns.values()]
 
 
@@ -108,9 +104,9 @@ def quality(data: Path, tuning_size: int) -> None:
             best = max(settings, key=lambda setting: f1(settings[setting](tuning), tuning))
             cells.append(f"{f1(settings[best](test), test):.1f} ({best})")
         rows.append([peer, *cells])
-    model = pipeline("keyphrase-extraction", device="cpu").model
-    panel = model.panel()
-    scored = evaluate(model.weigher, {name: gather(panel, model.topic_model, t, name) for name, t in tests.items()})
+    model = load("extract", device="cpu").model
+    learners = model.learner_set
+    scored = evaluate(model.weigher, {name: gather(learners, model.topic_model, t, name) for name, t in tests.items()})
     served = Evaluation({name: {s: groups[s] for s in SETS[1:]} for name, groups in scored.values.items()})
     for name in (*STRATEGIES, served.best_learner):
         rows.append([name, *(f"{100 * scored.means(name, group)[2]:.1f}" for group in SETS)])
@@ -119,7 +115,7 @@ def quality(data: Path, tuning_size: int) -> None:
 
 def presets(data: Path) -> None:
     """The presets beside YAKE with its defaults, which is how it is timed."""
-    tests, extract = {name: read(data / name / "test.jsonl") for name in SETS}, pipeline("keyphrase-extraction")
+    tests, extract = {name: read(data / name / "test.jsonl") for name in SETS}, load("extract")
     methods = {"YAKE": partial(yake, words=3, dedup=0.9, nouns=False)}
     methods |= {preset: partial(extract, top_k=5, preset=preset) for preset in ("fast", "balanced")}
     rows = [[name, *(f"{f1(run(test), test):.1f}" for test in tests.values())] for name, run in methods.items()]

@@ -5,8 +5,6 @@
 Without names it takes every format. What is read is also written in every format. A failing input is kept in runs/fuzz.
 """
 
-from __future__ import annotations
-
 import argparse
 import random
 import sys

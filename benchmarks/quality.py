@@ -2,19 +2,18 @@
 
     python benchmarks/quality.py $KEYPHRASEKIT_SHARED/tpg_published/test/*.jsonl --tokenize none
 
-It decodes each document once, and gives what `keyphrasekit evaluate` gives with `--ranking paper`, with
-`--ranking beams --min-score 0` (at 5) and with `--ranking beams` (at M). ranker.py scores the default ranking.
+It decodes each document once, and gives what `keyphrasekit evaluate` gives with `--ranking paper` and with
+`--ranking beams`. ranker.py scores the default ranking.
 """
-
-from __future__ import annotations
 
 import argparse
 from pathlib import Path
 from statistics import fmean
 
 from keyphrasekit.corpora.documents import read_documents
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
-from keyphrasekit.store.files import bundled
+from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.store.files import bundled, fetch
 from keyphrasekit.training.generator.tuning import decode_all, score_rankings
 
 COLUMNS = [(ranking, kind) for ranking in ("paper", "beams") for kind in ("present", "absent")]
@@ -33,7 +32,7 @@ def main() -> None:
     parser.add_argument("--tokenize", choices=["meng", "none"], default="meng")
     args = parser.parse_args()
 
-    generator = KeyphraseGenerator(args.model)
+    generator = Generator(fetch(args.model), Runtime.choose())
     print(
         "| F1@5 / F1@M | " + " | ".join(f"{ranking}: {kind}" for ranking, kind in COLUMNS) + " |\n" + "|---" * 5 + "|"
     )

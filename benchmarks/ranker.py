@@ -6,20 +6,15 @@ F1@5 is what `kind="present"` or `kind="absent"` gives with `top_k=5`, and F1@M 
 network is fitted again for each set of sources, without the others' candidates and evidence.
 """
 
-from __future__ import annotations
-
 import argparse
 import itertools
 from pathlib import Path
 from statistics import fmean
 
+from keyphrasekit import load
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.pages.cards import table
-from keyphrasekit.ranking.model import Ranker, ranked
 from keyphrasekit.ranking.pool import SOURCES
-from keyphrasekit.runtime.conversion import weights_digest
-from keyphrasekit.sources.beams.model import KeyphraseGenerator
-from keyphrasekit.store.files import bundled
 from keyphrasekit.training.ranker import fitting
 from keyphrasekit.training.ranker.journal import BeamJournal
 
@@ -31,26 +26,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--tokenised", nargs="+", type=Path, default=[], help="files that are also given a mean")
-    parser.add_argument("--model", default=bundled("models/generator"))
+    parser.add_argument("--model")
     parser.add_argument("--num-beams", type=int)
     parser.add_argument("--refit", type=Path, metavar="FILE", help="the ranker's own documents")
     parser.add_argument("--cache", type=Path, default=Path("runs/beams"), help="where beams are kept")
     args = parser.parse_args()
 
-    generator = KeyphraseGenerator(args.model)
-    ranker = Ranker.of(generator)
-    phrases, settings = ranker.bank.phrases, ranker.settings
-    journal = BeamJournal(args.cache / f"{weights_digest(generator, phrases)}.jsonl", generator, phrases)
+    tagger = load(model=args.model)
+    ranker = tagger.model.ranker
+    journal = BeamJournal(args.cache / f"{tagger.digest}.jsonl", tagger.folder, ranker)
     sets = {}
     for path in args.tokenised + args.files:
         documents = list(read_documents([path], labelled=True))
-        sets[path] = documents, fitting.examine_all(ranker, journal, documents, path.stem, args.num_beams)
+        sets[path] = documents, journal.features(documents, path.stem, args.num_beams)
 
     def scores(network, sources=SOURCES) -> dict[str, list[float]]:
+        ranker.network = network
         rows = {}
-        for path, (documents, dossiers) in sets.items():
-            lists = [ranked(dossier.only(*sources), network, settings.least_familiarity) for dossier in dossiers]
-            found = fitting.headline(lists, documents, settings, "none" if path in args.tokenised else "meng")
+        for path, (documents, features) in sets.items():
+            lists = [list(ranker.rank(own.only(*sources))) for own in features]
+            found = fitting.headline(lists, documents, ranker.settings, "none" if path in args.tokenised else "meng")
             rows[path.parent.name if path.stem in ("test", "validation") else path.stem] = [found[key] for key in KEYS]
             if len(rows) == len(args.tokenised):
                 rows["mean"] = list(map(fmean, zip(*rows.values(), strict=True)))
@@ -61,11 +56,11 @@ def main() -> None:
     if args.refit:
         unseen = list(read_documents([args.refit], labelled=True))
         shares = [(unseen[n :: len(WIDTHS)], width) for n, width in enumerate(WIDTHS)]
-        dossiers = [d for part, width in shares for d in fitting.examine_all(ranker, journal, part, "refit", width)]
+        features = [own for part, width in shares for own in journal.features(part, "refit", width)]
         documents, rows = [document for part, _ in shares for document in part], []
         names = [name for name in own if name not in [path.stem for path in args.tokenised]]
         for sources in (s for size in (1, 2, 3) for s in itertools.combinations(SOURCES, size)):
-            found = scores(fitting.learn([dossier.only(*sources) for dossier in dossiers], documents, 1), sources)
+            found = scores(fitting.learn([own.only(*sources) for own in features], documents, 1), sources)
             rows.append([" + ".join(sources), *(f"{100 * found[n][0]:.1f} / {100 * found[n][2]:.1f}" for n in names)])
         print("\n" + table(["Present / absent F1@5", *names], rows))
 

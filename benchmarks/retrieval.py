@@ -6,8 +6,6 @@ The collection is the cited papers, filled up with `acm/unlabelled`. Each docume
 appended to its title and text. Tagging is nearly all of the time, so its results are kept in --cache.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import math

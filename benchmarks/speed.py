@@ -6,8 +6,6 @@ Both get the same weights, beams, length limit and cores, and are timed from tex
 The default file is acm's validation split in $KEYPHRASEKIT_SHARED. Run nothing else meanwhile.
 """
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import os

@@ -7,8 +7,6 @@ A finished run is skipped, a stopped one resumes, and tables share their runs. A
 trains LoRA for one pass, on S times the labelled documents and S times 10,000 pre-training rows, with five beams.
 """
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import json
