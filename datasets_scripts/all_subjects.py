@@ -14,6 +14,7 @@ from pathlib import Path
 from shipped_corpus import SOURCES, shuffled, without_general_terms
 
 from keyphrasekit.corpora.documents import read_documents, read_rows
+from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
 
 # For each source: how many documents are set aside for the ranker and the diagnosis, and how many the encoder learns
@@ -28,6 +29,8 @@ SHARES = {
 }
 FILES = {"fields": "fields/train.jsonl.gz", "general": "general/train.jsonl.gz"}
 QUESTIONS = ("general", "stackexchange")
+RANKER = 2_200
+DIAGNOSED = {"abstracts": 1_100, "questions": 500}
 VALIDATION = {"fields": 500, "acm": 150, "kp20k_sample": 200, "general": 100, "stackexchange": 50}
 
 
@@ -57,7 +60,16 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         domain = "questions" if source in QUESTIONS else "abstracts"
         documents = list(read_documents((corpora / source).glob("validation.jsonl*"), labelled=True))
         files[f"validation-{domain}"] += shuffled(documents)[:size]
-    return {name: shuffled(documents) for name, documents in files.items()}
+    drawn = {name: shuffled(documents) for name, documents in files.items()}
+    unseen = {domain: drawn.pop(f"unseen-{domain}") for domain in DIAGNOSED}
+    drawn["ranker"] = shuffled(unseen["abstracts"] + unseen["questions"])[:RANKER]
+    for domain, size in DIAGNOSED.items():
+        validation = drawn.pop(f"validation-{domain}")
+        drawn[f"diagnosis-{domain}"] = unseen[domain][:size]
+        drawn[f"tuning-{domain}"] = validation[::2]
+        drawn[f"held-out-{domain}"] = validation[1::2]
+        drawn.setdefault("validation", []).extend(validation)
+    return drawn
 
 
 def main() -> None:
@@ -65,10 +77,9 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
-    args.output.mkdir(parents=True, exist_ok=True)
     for name, documents in draw(args.corpora).items():
         rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
-        (args.output / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        write_text(args.output / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         print(f"{name}: {len(documents):,} documents")
 
 

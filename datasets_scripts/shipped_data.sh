@@ -3,6 +3,7 @@
 set -euo pipefail
 
 python "$(dirname "$0")/shipped_corpus.py" "$1" runs/corpus
+python "$(dirname "$0")/all_subjects.py" "$1" runs/subjects
 for round in first second; do
     # MiniLM has a fifth of the parameters of the paper's all-mpnet-base-v2, which matters on two cores.
     keyphrasekit dataset tpg "runs/corpus/tpg-$round.jsonl" -o "runs/data/tpg-$round" --overwrite \
