@@ -160,6 +160,48 @@ def test_pairing(run, tmp_path, gold_key, gold_ids, predictions, flags):
     assert is_true(run("evaluate", gold, "--predictions", path, "--json", *flags))
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "doc_id,predictions\nc,\nb,graphs;trees\na,cats;dogs\n",
+        'id,keyphrases\na,"cats, dogs"\nb,"graphs, trees"\nc,\n',
+        "id,keyphrases\na,cats|dogs\nb,graphs|trees\nc,\n",
+        "id,keyphrases\n"
+        + "".join(f'{n},"{[{"keyphrase": p} for p in own]}"\n' for n, own in zip("abc", FOUND, strict=True)),
+    ],
+)
+def test_other_tools_tables_are_read(run, gold, tmp_path, content):
+    (tmp_path / "p.csv").write_text(content)
+    assert is_true(run("evaluate", gold, "--predictions", tmp_path / "p.csv", "--json"))
+
+
+@pytest.mark.parametrize("cell", ["[('cats', 0.5)]", "[('cats', np.float32(0.5))]"])
+def test_printed_pairs_are_not_scored_as_phrases(refused, gold, tmp_path, cell):
+    (tmp_path / "p.txt").write_text(f"{cell}\n" * 3)
+    assert "line 1" in refused("evaluate", gold, "--predictions", tmp_path / "p.txt")
+    (tmp_path / "p.csv").write_text("keyphrases\n" + f'"{cell}"\n' * 3)
+    assert "row 2" in refused("evaluate", gold, "--predictions", tmp_path / "p.csv")
+
+
+def test_a_phrase_keeps_its_own_dots(tmp_path):
+    (tmp_path / "p.txt").write_text(".NET; U.S.; . spam . ; mail.\n")
+    assert read_predictions(str(tmp_path / "p.txt"), [Document(id=0)]) == [[".NET", "U.S.", "spam", "mail"]]
+
+
+def test_labels_beside_a_named_text_column_are_no_predictions(refused, tmp_path):
+    rows = [{"id": row["id"], "summary": row["text"], "keyphrases": row["keyphrases"]} for row in GOLD]
+    gold = write_jsonl(tmp_path / "gold.jsonl", rows)
+    copy = write_jsonl(tmp_path / "copy.jsonl", [row | {"generated": ["x"]} for row in rows])
+    assert "has no predictions" in refused("evaluate", gold, "--predictions", copy, "--text-field", "summary")
+
+
+@pytest.mark.parametrize("columns", [{}, {"predicted_keyphrases": "cats", "predicted_keyphrases_2": "dogs"}])
+def test_filled_keywords_never_become_gold(refused, tmp_path, columns):
+    row = {"text": "cats and dogs", "keywords": "cats", "keyphrase_source": "keyphrasekit"}
+    gold = write_jsonl(tmp_path / "gold.jsonl", [row | columns])
+    assert "no gold keyphrases" in refused("evaluate", gold, "--predictions", write_jsonl(tmp_path / "p", [["cats"]]))
+
+
 def test_gold_ids_that_equal_their_positions_are_still_ids(refused, tmp_path):
     gold = write_jsonl(tmp_path / "gold.jsonl", [row | {"id": n} for n, row in enumerate(GOLD)])
     assert "'a'" in refused("evaluate", gold, "--predictions", write_jsonl(tmp_path / "p.jsonl", keyed("id", "abc")))

@@ -13,6 +13,7 @@ from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.lines import can_reread
 from keyphrasekit.corpora.predictions import read_predictions
 from keyphrasekit.errors import InputError
+from keyphrasekit.jobs.tagging.progress import check_finished
 from keyphrasekit.scoring.inputs import Case, read_cases
 from keyphrasekit.scoring.scores import CUTS, MEASURES, PROTOCOLS, TOKENIZERS
 
@@ -40,6 +41,7 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
 
 def read_gold(args: argparse.Namespace) -> list[Row]:
     """The rows of GOLD. `--id-field` may name a key that only the predictions have."""
+    check_finished(args.gold)
     fields = arguments.fields(args)
     try:
         gold = list(read_rows([args.gold], fields, labelled=True, max_chars=args.max_chars))
@@ -55,12 +57,13 @@ def read_gold(args: argparse.Namespace) -> list[Row]:
 
 def file_cases(source: str, gold: list[Row], args: argparse.Namespace) -> list[Case]:
     """A file's predictions, each with its gold document."""
+    check_finished(source)
     documents = [row.document for row in gold]
     records = [row.record for row in gold]
     is_gold = Path(source).exists() and Path(args.gold).exists() and Path(source).samefile(args.gold)
     if is_gold and not any(map(our_column, records)):  # a tagged copy holds both sides
         raise InputError(f"{source} is the gold file itself, and holds no predictions")
-    return _cases(read_predictions(source, documents, records, args.id_field, args.by_position), gold)
+    return _cases(read_predictions(source, documents, records, arguments.fields(args), args.by_position), gold)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -81,17 +81,26 @@ def keyword_column(record: Mapping[str, Any]) -> str:
     return "author_keywords" if record.get("source") == "Scopus" else "keywords"
 
 
+def our_columns(record: Mapping[str, Any]) -> list[str]:
+    """The keys that runs of `tag` have added."""
+    return list(filter(_OURS.fullmatch, record))
+
+
 def our_column(record: Mapping[str, Any]) -> str | None:
     """The key of the phrases that `tag` added last."""
-    return max(filter(_OURS.fullmatch, record), key=len, default=None)
+    return max(our_columns(record), key=len, default=None)
+
+
+def named_roles(cells: Iterable[str], fields: Mapping[str, str]) -> set[str]:
+    """The roles whose columns a row would name if it were the header."""
+    keys = tuple(cell for cell in cells if len(cell) < 200)
+    return {role for role in ("id", "title", "text", "keyphrases") if fields.get(role) in keys or _find(keys, role)[1]}
 
 
 def header_rank(cells: Iterable[str], fields: Mapping[str, str]) -> int:
     """How much a row looks like a header: 2 if it names a text or title column, and 1 if it names any other."""
-    keys = tuple(cell for cell in cells if len(cell) < 200)
-    if any(fields.get(role) in keys or _find(keys, role)[1] for role in ("text", "title")):
-        return 2
-    return int(any(fields.get(role) in keys or _find(keys, role)[1] for role in ("id", "keyphrases")))
+    roles = named_roles(cells, fields)
+    return 2 if roles & {"title", "text"} else int(bool(roles))
 
 
 @lru_cache(maxsize=1_024)

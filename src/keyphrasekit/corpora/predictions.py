@@ -20,7 +20,7 @@ def read_predictions(
     source: str,
     gold: Sequence[Document],
     gold_records: Sequence[Record] = (),
-    id_field: str | None = None,
+    fields: Mapping[str, str] | None = None,
     by_position: bool = False,
 ) -> list[list[Any]]:
     """Each gold document's predicted phrases, as `score` takes them.
@@ -29,11 +29,12 @@ def read_predictions(
         source: The file of predictions.
         gold: The documents. One without an id has its position.
         gold_records: The records that they were read from, which may hold ids under another key.
-        id_field: The key of the ids, where the file has it.
+        fields: The keys that the user named. That of the ids applies to whichever file has it.
         by_position: Pair in order, whatever the ids.
     """
     name = source_name(source)
-    predictions = read_prediction_file(source)
+    id_field = (fields or {}).get("id")
+    predictions = read_prediction_file(source, fields or {})
     while len(predictions) > len(gold) and not predictions[-1].record and not any(predictions[-1].phrases):
         predictions.pop()  # blank lines at the end
     if len(predictions) != len(gold):
@@ -49,7 +50,7 @@ def read_predictions(
 def read_predictions_by_id(source: str, id_field: str | None = None) -> dict[str, list[str]]:
     """Each id's whole ranking. A record without an id has its position, as documents do."""
     name = source_name(source)
-    predictions = read_prediction_file(source)
+    predictions = read_prediction_file(source, {})
     records = [prediction.record for prediction in predictions]
     ids = _ids(records, _id_key(records, id_field, name) or "id", name)
     by_id: dict[str, list[str]] = {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from keyphrasekit.corpora.columns import BY_US, SOURCE, column, is_export, our_column
+from keyphrasekit.corpora.columns import BY_US, SOURCE, column, is_export, our_column, our_columns
 from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.lines import Formula
 from keyphrasekit.errors import InputError
@@ -16,7 +16,7 @@ _SEPARATORS = ";|,\n"
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
 _NO_COMMA = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(?:\s*+,|\s*+(?=['"\]]))""")  # NumPy writes ['a' 'b']
-_LIST = re.compile(r"\s*\[\s*([\['\"].*)?\]\s*", re.DOTALL)
+_LIST = re.compile(r"\s*\[\s*((?:\[|[({]?['\"]).*)?\]\s*", re.DOTALL)
 _SHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:NULL|DIV/0|VALUE|REF|NUM|SPILL|CALC|ERROR)!)")
 _SPLIT_LABELS = ("present_kps", "absent_kps")  # the layout of the TPG authors' files
 
@@ -42,6 +42,10 @@ def read_record(
         raise InputError(f"{place}: expected a JSON object, found {type(record).__name__}")
     id_key, title_key, text_key = (column(record, role, fields, place) for role in ("id", "title", "text"))
     labels_key = column(record, "keyphrases", fields, place) if separator else None
+    if text_key is None and (key := next(filter(lambda key: _holds_documents(record[key]), record), None)):
+        raise InputError(
+            f"{place}: {key!r} holds a list of documents or sections, but each record needs a text of its own"
+        )
     if (
         text_key is None
         and not is_export(record)
@@ -52,10 +56,11 @@ def read_record(
     labels = [record.get(key) for key in ([labels_key] if labels_key else _SPLIT_LABELS)]
     phrases = [phrase for value in labels for phrase in _phrases(_unwrap(value), separator, place)] if separator else []
     # A model must not be trained or scored on its own output. A cell that someone has corrected is theirs.
-    ours = our_phrases(record, place) if phrases else []
-    if record.get(SOURCE) == BY_US and _letters(ours) == _letters(phrase[0] for phrase in phrases):
-        phrases = []
-    added = {part.strip() for p in ours for part in (p, *p.split(","))} if "ENTRYTYPE" in record else ()
+    if phrases and record.get(SOURCE) == BY_US:
+        written = [_letters(our_phrases(record, place, key)) for key in our_columns(record) or [labels_key]]
+        phrases = [] if _letters(phrase[0] for phrase in phrases) in written else phrases
+    ours = our_phrases(record, place) if phrases and "ENTRYTYPE" in record else []
+    added = {part.strip() for phrase in ours for part in (phrase, *phrase.split(","))}
     return Document(
         text=_text(record, text_key, place),
         title=_text(record, title_key, place),
@@ -80,9 +85,12 @@ def year_of(record: Mapping[str, Any], fields: Mapping[str, str], place: str) ->
     return int(found[0]) if found else None
 
 
-def our_phrases(record: Mapping[str, Any], place: str) -> list[str]:
-    """The phrases that `tag` added to the record."""
-    value = record.get(our_column(record) or "")
+def our_phrases(record: Mapping[str, Any], place: str, key: str | None = None) -> list[str]:
+    """The phrases that `tag` added under a key: by default its last column, or else the keywords that it filled in."""
+    key = key or our_column(record)
+    if not key and record.get(SOURCE) == BY_US:
+        key = column(record, "keyphrases", {}, place)
+    value = record.get(key or "")
     if isinstance(value, list):
         value = [item.get("keyphrase") if isinstance(item, dict) else item for item in value]
     return [variants[0] for variants in _phrases(value, ";", place)]
@@ -116,6 +124,11 @@ def _has_other_prose(record: dict[str, Any], known: list[str | None]) -> bool:
     return any(key not in known and isinstance(value, str) and len(value.split()) > 7 for key, value in record.items())
 
 
+def _holds_documents(value: Any) -> bool:
+    items = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return any(len(str(item.get(key, "")).split()) > 7 for item in items for key in ("text", "abstract", "content"))
+
+
 def _text(record: dict[str, Any], key: str | None, place: str) -> str:
     value = _unwrap(record[key]) if key else None
     if _is_blank(value):
@@ -129,7 +142,7 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
     if _is_blank(value) or isinstance(value, Formula):
         return []
     if isinstance(value, str):
-        value = _split(value, separator, place)
+        value = split_phrases(value, separator, place)
     if not isinstance(value, list):
         raise InputError(f"{place}: keyphrases must be a list or a string, not {type(value).__name__}")
     phrases = [[item] if not isinstance(item, list) else item for item in value]
@@ -139,7 +152,8 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
     return [variants for variants in cleaned if variants]
 
 
-def _split(value: str, separator: str, place: str) -> Any:
+def split_phrases(value: str, separator: str, place: str) -> Any:
+    """The list that a string spells, or else its parts."""
     if not _LIST.fullmatch(value):
         return _COMMA.split(value) if separator == "," else value.split(separator)
     if isinstance(items := as_list(value), str):

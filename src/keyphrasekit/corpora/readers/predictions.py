@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -12,12 +12,13 @@ from keyphrasekit.corpora.readers.bibtex import BibRecord
 from keyphrasekit.corpora.readers.formats import read_records
 from keyphrasekit.corpora.readers.layouts import usual_keys
 from keyphrasekit.corpora.readers.tagged_text import RisRecord
-from keyphrasekit.corpora.records import as_list, read_record
+from keyphrasekit.corpora.records import read_record, split_phrases
 from keyphrasekit.errors import InputError
 
 _MARKERS = r"<(?:null|peos|eos|sep|/s|[pa]_start|[pa]_end)>"  # One2Set and ExHiRD write these between phrases
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
 _ENTRY_START = re.compile(r"^TY  - |^@\w+\{", re.MULTILINE)  # of RIS or BibTeX
+_STRAY_DOTS = re.compile(r"^\.+(?!\w)|(?<!\.\w)\.+$")  # but not those of .NET or U.S.
 _SPACE = re.compile(r"\s*")
 _PROSE_WORDS = 12  # a file whose typical phrase is longer holds texts
 
@@ -30,8 +31,8 @@ class Prediction(NamedTuple):
     phrases: list[Any]
 
 
-def read_prediction_file(source: str) -> list[Prediction]:
-    """The file's predictions, in its own order. A file that holds anything else is refused."""
+def read_prediction_file(source: str, fields: Mapping[str, str]) -> list[Prediction]:
+    """The file's predictions, in its own order. A file of documents, whose columns `fields` may name, is refused."""
     name = source_name(source)
     with spooled([] if can_reread(source) else [source]):
         is_binary = suffix(source) in (".xlsx", ".xls", ".parquet")
@@ -45,33 +46,42 @@ def read_prediction_file(source: str) -> list[Prediction]:
     records = [(place, _as_record(value, place)) for place, value in values]
     is_copy = any(our_column(record) for _, record in records)
     if not is_copy and all({"id", "rank", "keyphrase"} <= record.keys() for _, record in records):
-        records = _join_long_rows(records)
-    return [Prediction(place, record, _phrases(record, place, is_copy)) for place, record in records]
+        records = join_long_rows(records)
+    # In a tagged copy only the column that `tag` added holds predictions.
+    keys = [our_column(record) if is_copy else _phrase_key(record, place, fields) for place, record in records]
+    cells = (record.get(key or "") for (_, record), key in zip(records, keys, strict=True))
+    separator = ";" if is_copy else _separator("".join(cell for cell in cells if isinstance(cell, str)))
+    return [
+        Prediction(place, record, _phrases(record, key, separator, place))
+        for (place, record), key in zip(records, keys, strict=True)
+    ]
 
 
 def _has_header(source: str, text: str) -> bool:
     header = re.split("[,;\t]", text.lstrip().partition("\n")[0].strip().replace('"', ""))
-    is_table = suffix(source) in (".csv", ".tsv", ".tab") and header_rank(header, {}) > 0
+    is_table = suffix(source) in (".csv", ".tsv", ".tab") and (header_rank(header, {}) > 0 or "predictions" in header)
     return is_table or OURS in header or SOURCE in header
 
 
-def _read_lines(text: str, name: str) -> list[Prediction]:
+def _separator(text: str) -> str:
     """Semicolons separate the phrases, or else the bars or commas of a file that has none."""
-    lines = re.split(r"\r\n?|\n", text)
+    return next((mark for mark in ";|," if mark in text), ";")
+
+
+def _read_lines(text: str, name: str) -> list[Prediction]:
+    lines = re.split(r"\r\n?|\n", re.sub(_MARKERS, ";", text))
     if not lines[-1]:
         lines.pop()
-    marks = ";" if re.search(_MARKERS, text) else ";|,"
-    separator = re.escape(next((mark for mark in marks if mark in text), ";"))
+    separator = _separator("".join(lines))
     predictions = []
     for number, line in enumerate(lines, 1):
         place = f"{name}, line {number}"
         if "\t" in line.strip() or line.startswith("<!doctype"):
             raise InputError(f"{place}: expected phrases with ';' between them, not HTML or a table without a header")
-        phrases = as_list(line)
-        if isinstance(phrases, str):
-            phrases = [phrase.strip().strip(".") for phrase in re.split(f"{separator}|{_MARKERS}", line)]
+        parts = split_phrases(line, separator, place)
+        phrases = [_STRAY_DOTS.sub("", part.strip()).strip() if isinstance(part, str) else part for part in parts]
         predictions.append(Prediction(place, {}, [_phrase(phrase, place) for phrase in phrases]))
-    lengths = [len(phrase.split()) for prediction in predictions for phrase in prediction.phrases if phrase]
+    lengths = [len(str(phrase).split()) for prediction in predictions for phrase in prediction.phrases if phrase]
     if lengths and median(lengths) > _PROSE_WORDS:
         raise InputError(f"{name} holds texts: expected phrases with ';' between them")
     return predictions
@@ -111,49 +121,49 @@ def _as_record(value: Any, place: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {"keyphrases": value}
 
 
-def _join_long_rows(rows: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, dict[str, Any]]]:
+def join_long_rows(rows: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, dict[str, Any]]]:
     """A record for each document of `tag --long`, even if the rows were sorted. Two documents may share an id."""
     documents = []
-    ranks_by_id: dict[str, dict[float, Any]] = {}
+    ranks_by_id: dict[tuple[str, str], dict[float, Any]] = {}
     for place, row in rows:
         try:
             rank = float(row["rank"] or 1)
         except (TypeError, ValueError):
             raise InputError(f"{place}: the rank must be a number, not {row['rank']!r}") from None
-        ranks = ranks_by_id.get(str(row["id"]))
+        identity = (str(row["id"]), str(row.get("title")))
+        ranks = ranks_by_id.get(identity)
         if ranks is None or rank in ranks:
-            ranks = ranks_by_id[str(row["id"])] = {}
-            documents.append((place, {"id": row["id"], SOURCE: row.get(SOURCE)}, ranks))
+            ranks = ranks_by_id[identity] = {}
+            documents.append((place, {key: row.get(key) for key in ("id", "title", "year", SOURCE)}, ranks))
         ranks[rank] = {"keyphrase": row["keyphrase"] or "", "below_cut": str(row.get("below_cut")).lower() == "true"}
     return [(place, record | {"keyphrases": [ranks[n] for n in sorted(ranks)]}) for place, record, ranks in documents]
 
 
-def _phrases(record: dict[str, Any], place: str, is_copy: bool) -> list[Any]:
-    """In a tagged copy only the column that `tag` added holds predictions."""
-    key = our_column(record) if is_copy else _phrase_key(record, place)
-    value = as_list(record.get(key or ""))
-    if record.get(SOURCE) == BY_AUTHORS and not (is_copy and value):
+def _phrases(record: dict[str, Any], key: str | None, separator: str, place: str) -> list[Any]:
+    value = record.get(key or "")
+    if value is None or isinstance(value, str):
+        parts = split_phrases(value or "", separator, place)
+        value = list(filter(None, (part.strip() if isinstance(part, str) else part for part in parts)))
+    if record.get(SOURCE) == BY_AUTHORS and not (our_column(record) and value):
         raise InputError(f"{place} has the authors' keywords and no predictions: tag without --fill-missing")
     if isinstance(record, (RisRecord, BibRecord)):
         if read_record(record, place, 0, {}, ";").keyphrases:
             raise InputError(f"{place}: RIS and BibTeX leave out predictions that the authors had; tag to JSON Lines")
     elif key is None:
         raise InputError(f"{place}: no predictions among the keys {list(record)}; name them {OURS!r}")
-    if value is None or isinstance(value, str):
-        return [phrase.strip() for phrase in (value or "").split(";") if phrase.strip()]
     if not isinstance(value, list):
         raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a list of phrases")
     return [_phrase(item, place) for item in value]
 
 
-def _phrase_key(record: dict[str, Any], place: str) -> str | None:
+def _phrase_key(record: dict[str, Any], place: str, fields: Mapping[str, str]) -> str | None:
     """Plain keyphrases that stand beside a title or a text are that document's labels."""
     if "predictions" in record:
         return "predictions"
     key = column(record, "keyphrases", {}, place)
     value = record.get(key or "")
     from_pipeline = isinstance(value, list) and all(isinstance(item, dict) for item in value)
-    if not from_pipeline and header_rank(usual_keys(record), {}) == 2:
+    if not from_pipeline and header_rank(usual_keys(record), fields) == 2:
         raise InputError(f"{place} is a document, and has no predictions: beside a text, name them {OURS!r}")
     return key
 

@@ -2,16 +2,16 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE
+from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, SOURCE
 from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.readers.formats import read_records
+from keyphrasekit.corpora.readers.predictions import join_long_rows
 from keyphrasekit.corpora.records import our_phrases, year_of
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.overview.acronyms import definitions
-from keyphrasekit.jobs.tagging.progress import is_unfinished
+from keyphrasekit.jobs.tagging.progress import check_finished
 
 
 class Paper(NamedTuple):
@@ -39,8 +39,7 @@ def read_papers(
     papers = {}
     without_columns = []
     for file in files:
-        if is_unfinished(Path(file)):
-            raise InputError(f"{file} is unfinished: end its run with tag --resume first")
+        check_finished(file)
         first = next((record for _, record in read_records(file, fields, max_chars)), None)
         if _is_short(first) or _is_long(first):
             papers[file] = _from_phrases(file, source, max_chars)
@@ -125,13 +124,13 @@ def _is_long(record: Any) -> bool:
 
 def _from_phrases(file: str, source: str, max_chars: int) -> list[Paper]:
     """Each document of the short or the long form."""
-    papers: list[Paper] = []
-    for place, record in read_records(file, {}, max_chars):
-        if not (_is_short(record) or _is_long(record)):
+    records = list(read_records(file, {}, max_chars))
+    is_alike = _is_long if _is_long(records[0][1]) else _is_short
+    for place, record in records:
+        if not is_alike(record):
             raise InputError(getattr(record, "problem", f"{place}: not like the lines before it"))
-        if not papers or str(record.get("rank") or 1) == "1":
-            papers.append(Paper(str(record["id"]), str(record.get("title") or ""), year_of(record, {}, place), [], {}))
-        if source in ("all", record.get(SOURCE, BY_US)):
-            listed = record["keyphrases"] if _is_short(record) else [record["keyphrase"] or ""]
-            papers[-1].phrases.extend(our_phrases({OURS: listed}, place))
+    papers = []
+    for place, record in join_long_rows(records) if is_alike is _is_long else records:
+        phrases = our_phrases(record, place, "keyphrases") if source in ("all", record.get(SOURCE, BY_US)) else []
+        papers.append(Paper(str(record["id"]), str(record.get("title") or ""), year_of(record, {}, place), phrases, {}))
     return papers

@@ -31,9 +31,10 @@ class Shard(NamedTuple):
     total: int = 1
 
 
-def is_unfinished(output: Path) -> bool:
-    """Whether a run that writes this file is going on, or was stopped."""
-    return bool(_journal_paths(output) or _journal_paths(output.resolve()))
+def check_finished(file: str) -> None:
+    """Refuse to take part of an output for all of it."""
+    if _is_unfinished(Path(file)):
+        raise InputError(f"{file} is unfinished: end its run with tag --resume first")
 
 
 def file_digest(path: Path) -> str:
@@ -57,7 +58,7 @@ class Progress:
 
     def owns_output(self) -> bool:
         """Whether a run of ours wrote the output, so that it is no input though it lies among them."""
-        return is_unfinished(self._output) or self._valid_receipt() is not None
+        return _is_unfinished(self._output) or self._valid_receipt() is not None
 
     def check(self, resume: bool, overwrite: bool) -> None:
         """Refuse to start where something would be lost."""
@@ -185,6 +186,10 @@ class Progress:
             if isinstance(receipt, dict) and receipt.get("output") == self._receipt_for({})["output"]:
                 return receipt
         return None
+
+
+def _is_unfinished(output: Path) -> bool:
+    return bool(_journal_paths(output) or _journal_paths(output.resolve()))
 
 
 def _folder(output: Path) -> Path:
