@@ -12,6 +12,7 @@ from helpers import write_jsonl
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.limits import limited
 from keyphrasekit.errors import InputError
+from keyphrasekit.pages.templating import render
 
 PROSE = "We study how mail filters cope with a flood of spam."
 
@@ -101,6 +102,53 @@ def test_a_folder_is_read_whole(tmp_path):
     save(tmp_path / "e.docx", "five")
     with pytest.raises(InputError, match=r"e\.docx: .*name only the files to read"):
         read(tmp_path)
+
+
+def test_links_in_a_folder_are_followed_once_or_refused(tmp_path):
+    for name in ("papers", "elsewhere"):
+        (tmp_path / name).mkdir()
+        save(tmp_path / name / "a.txt", name)
+    (tmp_path / "papers/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "papers")
+    assert [document.text for document in read(tmp_path / "papers")] == ["papers", "elsewhere"]
+    (tmp_path / "papers/gone.txt").symlink_to(tmp_path / "nothing")
+    with pytest.raises(InputError, match=r"cannot read .*gone\.txt"):
+        read(tmp_path / "papers")
+
+
+def test_saved_web_pages_are_refused_but_not_our_own(tmp_path):
+    save(tmp_path / "a.txt", "one")
+    save(tmp_path / "README.rst", "About")
+    save(tmp_path / "ours.html", render("tagged.html", title="Keyphrases"))
+    with pytest.warns(UserWarning, match=r"README\.rst, ours\.html$"):
+        assert [document.text for document in read(tmp_path)] == ["one"]
+    save(tmp_path / "paper.html", f"<p>{PROSE}")
+    with pytest.raises(InputError, match=r"paper\.html: \.html files are not read"):
+        read(tmp_path)
+
+
+def test_a_table_of_texts_is_no_index_of_files_named_like_its_ids(tmp_path):
+    save(tmp_path / "1.txt", "one")
+    save(tmp_path / "a.csv", "id,text\n1,two\n")
+    assert [document.text for document in read(tmp_path)] == ["one", "two"]
+
+
+def test_a_cell_that_reads_like_a_columns_name_is_no_header(tmp_path):
+    path = save(tmp_path / "a.csv", f"id,summary,keywords\na,{PROSE},spam\nb,{PROSE},content\nc,{PROSE},mail\n")
+    with pytest.raises(InputError, match=r"row 2: no text among the keys \['id', 'summary'"):
+        read(path)
+
+
+def test_documents_within_an_object_are_not_taken_for_one(tmp_path):
+    path = save(tmp_path / "a.json", json.dumps({"title": "My corpus", "papers": [{"text": PROSE}] * 2}))
+    with pytest.raises(InputError, match="'papers' holds a list of documents"):
+        read(path)
+
+
+def test_a_sheet_of_bare_abstracts_is_not_taken_for_notes(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", first=[["text"], ["x"]], more=[["Summary"], [PROSE * 5], [PROSE * 6]])
+    with pytest.raises(InputError, match=r"'more' holds texts"):
+        read(path)
 
 
 def workbook(path, **sheets):

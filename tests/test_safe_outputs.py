@@ -268,6 +268,17 @@ def test_phrases_go_under_their_own_papers(run, echo, tmp_path, ids):
     assert years_of_phrases(run, "both.jsonl", *documents) == expected
 
 
+def test_a_long_table_may_be_sorted_and_thinned(run, echo, tmp_path):
+    rows = [
+        {"id": 0, "title": "A", "text": "ant bee", "year": 2001},
+        {"id": 0, "title": "B", "text": "x cat", "year": 2002},
+    ]
+    run("tag", write_jsonl(tmp_path / "a.jsonl", rows), "--long", "-o", "long.jsonl")
+    ant, bee, _, cat = records("long.jsonl")
+    path = write_jsonl(tmp_path / "sorted.jsonl", [ant, cat, bee])
+    assert years_of_phrases(run, path) == {"ant": "2001", "bee": "2001", "cat": "2002"}
+
+
 def test_an_id_that_could_mean_two_papers_is_refused(run, refused, echo, tmp_path):
     run("tag", "in.jsonl", "-o", "a.jsonl")
     other = write_jsonl(tmp_path / "other.jsonl", [{"text": "other"}] * len(ROWS))
@@ -278,8 +289,16 @@ def test_an_id_that_could_mean_two_papers_is_refused(run, refused, echo, tmp_pat
 def test_an_interrupted_output_is_not_counted_as_whole(refused, stopped, tmp_path):
     path = stopped("a.jsonl")
     assert "unfinished" in refused("summarize", path, "-o", "r.html")
+    assert "unfinished" in refused("evaluate", path, "--predictions", path)
     copy = save(tmp_path / "copy.jsonl", path.read_bytes())
     assert "stops after 3" in refused("summarize", copy, "-o", "r.html", "--documents", "in.jsonl")
+
+
+def test_a_name_that_cannot_be_printed_stops_nothing(tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [{"text": "spam", "keyphrases": ["spam"]}])
+    command = [sys.executable, "-m", "keyphrasekit", "summarize", "a.jsonl", "-o", "北.html"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert (done.returncode, done.stdout.split()[-1], done.stderr) == (0, b"\\u5317.html.", b"")
 
 
 def test_tagging_a_text_imports_nothing_heavy():

@@ -65,7 +65,8 @@ class _MessageStream:
 
     def write(self, text: str) -> int:
         try:
-            self._stream.write(text)
+            encoding = self._stream.encoding or "utf-8"
+            self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
         except OSError:
             _discard(self._stream)
         return len(text)

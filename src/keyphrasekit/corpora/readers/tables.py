@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from keyphrasekit.corpora.columns import header_rank
+from keyphrasekit.corpora.columns import header_rank, named_roles
 from keyphrasekit.corpora.lines import Broken, Records
 from keyphrasekit.errors import InputError
 
@@ -26,8 +26,8 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
     head = list(itertools.islice(filled, HEADER_ROWS))
     if not head:
         return
-    ranks = [0 if isinstance(cells, Broken) else header_rank(cells, fields) for _, cells in head]
-    start = ranks.index(max(ranks))
+    likeness = [(0, 0) if isinstance(cells, Broken) else _header_likeness(cells, fields) for _, cells in head]
+    start = likeness.index(max(likeness))
     if isinstance(header := head[start][1], Broken):
         raise InputError(header.problem)
     header = _trimmed(header)
@@ -40,6 +40,12 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
             yield place, cells if isinstance(cells, Broken) else Broken(f"{place}: the rest of a broken row", cells)
         elif len(header) == 1 or [cells[0].lstrip("\ufeff"), *_trimmed(cells[1:])] != header:
             yield place, _record(names, cells, len(head[start][1]), place)
+
+
+def _header_likeness(cells: list[str], fields: Mapping[str, str]) -> tuple[int, int]:
+    """Two known names show a header. One may as well be a document's cell or a title row, so the width decides."""
+    known = min(2, len(named_roles(cells, fields)))
+    return known, len(_trimmed(cells)) if known == 1 else 0
 
 
 def _names(source: str, header: Sequence[str], fields: Mapping[str, str]) -> list[str]:

@@ -69,9 +69,9 @@ def _chosen(source: str, sheets: _Sheets, fields: Mapping[str, str]) -> list[str
 
 
 def _is_table_of_prose(rows: list[list[str]]) -> bool:
-    """Whether most rows have several cells, and running text in one of them."""
+    """Whether most rows have running text beside other cells, or alone a text that is too long for a note."""
     filled = [cells for row in rows if (cells := list(filter(str.strip, row)))]
-    prose = sum(len(cells) > 1 and any(len(cell.split()) > 7 for cell in cells) for cells in filled)
+    prose = sum(any(len(cell.split()) > (7 if len(cells) > 1 else 40) for cell in cells) for cells in filled)
     return prose > 0 and 2 * prose >= len(filled)
 
 
