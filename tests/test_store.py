@@ -1,13 +1,17 @@
 """Atomic writes, the journal and the resume check."""
 
+import shutil
 import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import SAMPLES
 from keyphrasekit.errors import InputError
 from keyphrasekit.store.atomic import atomic_write, write_text
+from keyphrasekit.store.files import visible_files
+from keyphrasekit.store.folders import copy_model
 from keyphrasekit.store.journal import Journal
 from keyphrasekit.store.resume import check_same_run
 
@@ -49,3 +53,18 @@ def test_a_changed_setting_is_named(tmp_path):
     check_same_run(tmp_path, {"seed": 1}, {"seed": 1, "start": None}, "delete it")
     with pytest.raises(InputError, match=r"another seed, start: .* or delete it to start afresh"):
         check_same_run(tmp_path, {"seed": 1}, {"seed": 2, "start": "model"}, "delete it")
+
+
+@pytest.mark.parametrize("name", ["generators/mine.py", "report.html", "README.md"])
+def test_a_copy_replaces_nothing_in_a_folder_that_holds_no_model(tmp_path, name):
+    write_text(tmp_path / name, "mine")
+    with pytest.raises(InputError, match="would be lost"):
+        copy_model(SAMPLES / "generator-v1", tmp_path)
+    assert {file: (tmp_path / file).read_text() for file in visible_files(tmp_path)} == {name: "mine"}
+
+
+def test_a_copy_of_an_ensemble_lacks_its_generators_report(tmp_path):
+    shutil.copytree(SAMPLES / "ensemble-v1", tmp_path / "model")
+    write_text(tmp_path / "model/generators/mine/report.html", "A secret title")
+    copy_model(tmp_path / "model", tmp_path / "copy")
+    assert visible_files(tmp_path / "copy") == visible_files(SAMPLES / "ensemble-v1")

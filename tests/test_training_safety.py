@@ -10,10 +10,13 @@ from datasets import load_dataset
 
 from helpers import CORPUS, SAMPLES, write_jsonl
 from keyphrasekit.errors import InputError
+from keyphrasekit.generation.benchmark_rows import benchmark_rows
+from keyphrasekit.generation.corpus import read_splits
 from keyphrasekit.generation.labels import labelled_example
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.atomic import replacing
 from keyphrasekit.text.document import Document
+from keyphrasekit.training.checkpoints import last_whole_checkpoint, write_json
 from keyphrasekit.training.generator.data import load_stage_data
 from keyphrasekit.training.generator.recipe import Recipe, Stage
 from keyphrasekit.training.generator.stages import prepare_stages
@@ -60,6 +63,38 @@ def test_a_recipe_keeps_a_later_stages_validation_documents_out(run, corpus, tmp
     assert before & validation
     assert set(prepared["tpg"].splits["train"]["id"]) == before - validation
     assert set(prepared["lrft"].splits["validation"]["id"]) == validation
+
+
+def test_a_stage_does_not_outlive_the_one_that_it_started_from(data_folder, tmp_path):
+    stages = {kind: Stage(dataset=str(data_folder), config=kind, learning_rate=1) for kind in ("tpg", "lrft")}
+    recipe = Recipe(output=str(tmp_path / "m"), stages=stages)
+    write_json(recipe.checkpoint_folder / "lrft/plan.json", prepare_stages(recipe)["lrft"].plan)
+    (recipe.checkpoint_folder / "lrft/best").mkdir()
+    with pytest.raises(InputError, match="lrft started from weights of tpg that are gone"):
+        prepare_stages(recipe)
+
+
+def test_a_users_copy_of_a_checkpoint_is_left_alone(tmp_path):
+    write_json(tmp_path / "checkpoint-9/trainer_state.json", {})
+    for name in ("checkpoint-10", "checkpoint-best", "checkpoint-9-20"):
+        (tmp_path / name).mkdir()
+    assert last_whole_checkpoint(tmp_path) == tmp_path / "checkpoint-9"
+    assert {path.name for path in tmp_path.iterdir()} == {"checkpoint-9", "checkpoint-best", "checkpoint-9-20"}
+
+
+def test_ids_stay_apart_and_hold_no_path(tmp_path):
+    names = ["a", "a", "a#2", "/home/someone/gone.txt", "../private/b.pdf"]
+    path = write_jsonl(tmp_path / "a.jsonl", [row | {"id": name} for row, name in zip(CORPUS, names, strict=False)])
+    train, _ = read_splits({"train": [str(path)]}, None, True, 10_000)
+    assert [document.id for document in train] == ["a", "a#2", "a#2#2", "gone.txt", "b.pdf"]
+    assert benchmark_rows([str(path)], {}, 10_000)["id"][3:] == ["gone.txt", "b.pdf"]
+
+
+def test_a_validation_file_is_not_replaced_in_silence(refused, corpus, tmp_path):
+    bare = write_jsonl(tmp_path / "bare.jsonl", UNLABELLED[:3])
+    assert "no document with keyphrases" in refused(
+        "dataset", "lrft", corpus, "--validation", bare, "-o", tmp_path / "d"
+    )
 
 
 def test_seeds_that_give_the_same_documents_are_one_config_that_recipes_can_name(run, corpus, tmp_path):

@@ -7,6 +7,7 @@ import datasets
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
+from keyphrasekit.pages.shown_ids import shown_id
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import Runs, protocol_key
 
@@ -23,18 +24,14 @@ def benchmark_rows(files: Sequence[str], fields: Mapping[str, str], max_chars: i
     rows = [_row(document) for document in read_documents(files, fields, labelled=True, max_chars=max_chars)]
     if not any(row["keyphrases"] for row in rows):
         raise InputError(f"{files[0]} has no keyphrases; name their key with --keyphrases-field")
-    try:
-        return datasets.Dataset.from_list(rows, _FEATURES)
-    except UnicodeEncodeError as error:
-        around = ascii(error.object[max(0, error.start - 30) : error.end])
-        raise InputError(f"{files[0]} holds half of a surrogate pair, which Parquet cannot store: {around}") from None
+    return datasets.Dataset.from_list(rows, _FEATURES)
 
 
 def _row(document: Document) -> dict[str, Any]:
     """A phrase is present as it is for the scorer: when the stems of any variant are a run of the title or text."""
     stems = protocol_key.__wrapped__  # whole documents would swamp its cache
     runs = Runs([*stems(document.title), "", *stems(document.text)])
-    row: dict[str, Any] = {"id": str(document.id), "title": document.title, "text": document.text}
+    row: dict[str, Any] = {"id": shown_id(document.id), "title": document.title, "text": document.text}
     row |= {"keyphrases": list(map(list, document.keyphrases)), "present": [], "absent": []}
     for variants in document.keyphrases:
         row["present" if any(runs.find(protocol_key(variant)) for variant in variants) else "absent"].append(

@@ -1,11 +1,8 @@
 """What the two data set builders share: reading a corpus once, without repeats, and the paper's Table 1."""
 
-import os
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -13,6 +10,7 @@ from tqdm.auto import tqdm
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.pseudo_labels import title_phrases
+from keyphrasekit.pages.shown_ids import shown_id
 from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.identity import without_repeats
@@ -35,32 +33,25 @@ def read_splits(
             if labelled:
                 raise
             documents = list(read_documents(files.get(split, ()), fields, False, max_chars))
-        return sorted(map(_storable, documents), key=lambda document: not document.keyphrases)
+        return sorted(documents, key=lambda document: not document.keyphrases)
 
     uses: Counter[str] = Counter()
 
     def with_unique_id(document: Document) -> Document:
-        name = str(document.id)
-        if os.path.isabs(name) and os.path.isfile(name):  # noqa: PTH113, PTH117 (an id can be too long for `Path`)
-            name = Path(name).name  # a text file's id is its path, and a data set is made to be shared
-        uses[name] += 1
-        return replace(document, id=name if uses[name] == 1 else f"{name}#{uses[name]}")
+        name = shown_id(document.id)
+        while uses[name]:
+            uses[name] += 1
+            name = f"{name}#{uses[name]}"
+        uses[name] = 1
+        return replace(document, id=name)
 
     validation, train = (
         [with_unique_id(document) for document in documents if document.keyphrases or not labelled]
         for documents in without_repeats([read("validation"), read("train")])
     )
+    if files.get("validation") and not validation:
+        raise InputError(f"{files['validation'][0]} holds no document{' with keyphrases' if labelled else ''}")
     return train, validation
-
-
-def _storable(document: Document) -> Document:
-    """Parquet cannot hold half of a surrogate pair, so each becomes the replacement character."""
-
-    def mend(text: object) -> str:
-        return re.sub("[\ud800-\udfff]", "\ufffd", str(text))
-
-    keyphrases = tuple(tuple(map(mend, variants)) for variants in document.keyphrases)
-    return Document(mend(document.text), mend(document.title), mend(document.id), keyphrases)
 
 
 def count_title_phrases(documents: Sequence[Document], tagger: str, form: str) -> list[tuple[int, int]]:

@@ -147,8 +147,8 @@ class _Writer:
     def describe(self, builder: TPGBuilder | LRFTBuilder, names: Sequence[str]) -> None:
         """Record those settings of the builder, and its statistics."""
         settings = {name: getattr(builder.config, name) for name in names}
-        if Path(settings.get("embedder", "")).is_absolute():
-            settings["embedder"] = Path(settings["embedder"]).name
+        if "embedder" in settings and ((path := Path(settings["embedder"])).is_absolute() or path.is_dir()):
+            settings["embedder"] = path.resolve().name
         self.entry |= {"settings": settings, "statistics": builder.statistics}
 
 

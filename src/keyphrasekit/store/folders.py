@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from keyphrasekit.errors import InputError
 from keyphrasekit.store.atomic import replacing
 from keyphrasekit.store.files import REPORT, visible_files
 
@@ -23,8 +24,13 @@ def span_folder(ranker: Path) -> Path:
 
 
 def model_files(folder: Path) -> dict[str, Path]:
-    """A folder's visible files by their names, with any that it shares, so that a copy is complete in itself."""
-    files = {name: folder / name for name in visible_files(folder)}
+    """A folder's visible files by their names, with any that it shares, so that a copy is complete in itself.
+
+    A report of `adapt` may quote documents, so the only report among them is an ensemble's own.
+    """
+    files = {name: folder / name for name in visible_files(folder) if Path(name).name != REPORT}
+    if (folder / REPORT).is_file() and (folder / "topics.json").is_file() and not (folder / "words.json").exists():
+        files[REPORT] = folder / REPORT
     if (folder / "ranker").is_dir():
         spans = span_folder(folder / "ranker")
         files |= {f"ranker/spans/{name}": spans / name for name in visible_files(spans)}
@@ -41,10 +47,16 @@ def copy_files(source: Path, target: Path, without: Collection[str] = ()) -> Non
 
 def copy_model(source: Path, target: Path) -> None:
     """Put a copy of a model in a folder, in place of any model there. Other files stay."""
-    if target.resolve() != source.resolve():
-        with replacing(target, stale=MODEL_PARTS) as draft:
-            is_generator = (source / "words.json").is_file()  # its report may quote documents
-            copy_files(source, draft, without=[REPORT] if is_generator else [])
+    if target.resolve() == source.resolve():
+        return
+    if not any((target / mark).is_file() for mark in ("words.json", "topics.json")):
+        names = {*MODEL_PARTS, *(name.partition("/")[0] for name in model_files(source))}
+        if lost := sorted(name for name in names if (target / name).exists()):
+            raise InputError(
+                f"{target / lost[0]} is no part of a model of ours, and would be lost; choose a new folder"
+            )
+    with replacing(target, stale=MODEL_PARTS) as draft:
+        copy_files(source, draft)
 
 
 def folder_digest(folder: Path) -> str:

@@ -25,10 +25,9 @@ _RANKER = (
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
     *_GENERATOR, "diagnosis.safetensors", "light.safetensors",
-    "topics.json", "topics.safetensors", "embedder/*",
+    "topics.json", "topics.safetensors", "embedder/*", REPORT,
     *(f"encoders/*/{name}" for name in _WEIGHTS), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip
-_REPORTS = (REPORT, f"*/{REPORT}")  # those of `adapt` quote documents. Only an ensemble's own report goes up
 _DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
 _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
 _SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
@@ -80,18 +79,14 @@ def pack(source: str | Path, repo_id: str) -> Upload:
         files = _own_files(folder, _SPACE[:-1], repo_id) | dict([own_wheel()])
         return Upload("Space", "space", files, _SPACE, private=False, sdk="gradio")
     if _is_model(folder):  # either kind lists words from its training documents
-        files = _own_files(folder, _MODEL, repo_id)
-        is_ensemble = "topics.json" in files and "words.json" not in files
-        if is_ensemble and (folder / REPORT).is_file():
-            files[REPORT] = folder / REPORT
-        return Upload("model", "model", files, _MODEL + _REPORTS, private=True)
+        return Upload("model", "model", _own_files(folder, _MODEL, repo_id), (*_MODEL, f"*/{REPORT}"), private=True)
     raise InputError(f"{folder} is not a model, data set, metric or Space that keyphrasekit wrote")
 
 
 def pack_checkpoint(folder: Path, name: str) -> Upload:
     """Weights in training, which replace the last ones of that name."""
     prefix = f"{CHECKPOINTS}{name}/"
-    files: dict[str, Path | bytes] = {prefix + file: folder / file for file in _shareable_files(folder)}
+    files: dict[str, Path | bytes] = {prefix + file: folder / file for file in model_files(folder)}
     return Upload("checkpoint", "model", files, (prefix + "*",), private=True)
 
 
@@ -108,13 +103,8 @@ def _is_model(folder: Path) -> bool:
         return False
 
 
-def _shareable_files(folder: Path) -> dict[str, Path]:
-    files = model_files(folder).items()
-    return {name: path for name, path in files if "__pycache__" not in name and not _matches(name, _REPORTS)}
-
-
 def _own_files(folder: Path, patterns: tuple[str, ...], repo_id: str) -> dict[str, Path | bytes]:
-    names = _shareable_files(folder)
+    names = {name: path for name, path in model_files(folder).items() if "__pycache__" not in name}
     files: dict[str, Path | bytes] = {name: path for name, path in names.items() if _matches(name, patterns)}
     if others := [name for name in names if name not in files]:
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""

@@ -42,10 +42,16 @@ def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=1))
 
 
+def saved_checkpoints(folder: Path) -> list[Path]:
+    """A trainer's checkpoints, the last first. A copy that a user has named otherwise is none."""
+    steps = {path: path.name.removeprefix("checkpoint-") for path in folder.glob("checkpoint-*")}
+    return sorted((path for path in steps if steps[path].isdecimal()), key=lambda path: -int(steps[path]))
+
+
 def last_whole_checkpoint(folder: Path) -> Path | None:
     """A trainer writes its state last, so a checkpoint without a readable one was cut short, and is removed."""
     found = None
-    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.rpartition("-")[2])):
+    for checkpoint in saved_checkpoints(folder):
         try:
             json.loads((checkpoint / STATE_FILE).read_text(encoding="utf-8"))
         except (FileNotFoundError, ValueError):

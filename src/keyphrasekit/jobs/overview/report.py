@@ -9,7 +9,7 @@ from keyphrasekit.jobs.overview import figures
 from keyphrasekit.jobs.overview.counting import Term
 from keyphrasekit.jobs.overview.network import term_network
 from keyphrasekit.jobs.overview.papers import Paper
-from keyphrasekit.jobs.shown_ids import shown_id
+from keyphrasekit.pages.shown_ids import shown_id
 from keyphrasekit.pages.templating import render
 
 _TRENDS = 12

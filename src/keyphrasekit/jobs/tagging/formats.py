@@ -14,7 +14,7 @@ from keyphrasekit.corpora.writers.json_lines import json_lines_text
 from keyphrasekit.corpora.writers.ris import ris_entry
 from keyphrasekit.corpora.writers.terminal import marked_pieces, text_block
 from keyphrasekit.errors import InputError
-from keyphrasekit.jobs.shown_ids import shown_id
+from keyphrasekit.pages.shown_ids import shown_id
 from keyphrasekit.text.document import FIELDS
 
 BINARY = ("xlsx", "parquet")

@@ -16,7 +16,13 @@ from transformers import DataCollatorForSeq2Seq, get_linear_schedule_with_warmup
 
 from keyphrasekit.runtime.devices import mixed_precision
 from keyphrasekit.runtime.processes import on_cpu
-from keyphrasekit.training.checkpoints import STATE_FILE, last_whole_checkpoint, read_json, write_json
+from keyphrasekit.training.checkpoints import (
+    STATE_FILE,
+    last_whole_checkpoint,
+    read_json,
+    saved_checkpoints,
+    write_json,
+)
 from keyphrasekit.training.generator.data import EpochSampler
 from keyphrasekit.training.generator.recipe import Recipe, Stage
 from keyphrasekit.training.generator.steps import own_batches, same_random_state, summed_loss, validation_loss
@@ -134,7 +140,7 @@ class _Loop:
             for part in (accelerator.unwrap_model(self._model), self._tokenizer):
                 part.save_pretrained(checkpoint / "weights")
             write_json(checkpoint / STATE_FILE, state)
-            for old in set(folder.glob("checkpoint-*")) - {checkpoint, folder / f"checkpoint-{state['best_step']}"}:
+            for old in set(saved_checkpoints(folder)) - {checkpoint, folder / f"checkpoint-{state['best_step']}"}:
                 shutil.rmtree(old)
             with same_random_state():
                 on_save(state["global_step"], checkpoint / "weights")

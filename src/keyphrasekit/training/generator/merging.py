@@ -9,7 +9,7 @@ from keyphrasekit.runtime.torch_backend import load_seq2seq, plain_generation_co
 from keyphrasekit.sources.beams.forms import join_fields
 from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.store.atomic import replacing, write_text
-from keyphrasekit.store.files import PLACEHOLDER, REPORT
+from keyphrasekit.store.files import PLACEHOLDER
 from keyphrasekit.store.folders import copy_files
 
 _HEADING = "## With transformers alone"
@@ -27,7 +27,7 @@ def save_merged(generator: Generator, output: Path) -> None:
     source = join_fields("a title", "an abstract", settings.separator)
     usage = render("merged_usage.md", heading=_HEADING, name=PLACEHOLDER, source=repr(source), settings=settings)
     with replacing(output) as folder:
-        copy_files(generator.folder, folder, without=[REPORT])
+        copy_files(generator.folder, folder)
         for weights in (*folder.glob("adapter_*"), *folder.glob("*.safetensors")):
             weights.unlink(missing_ok=True)
         model.save_pretrained(folder)

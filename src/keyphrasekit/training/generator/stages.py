@@ -45,6 +45,8 @@ def prepare_stages(
         # Neither of the two changes a step that has been taken.
         check_plan(folder, plan, ["left_out", "processes" if (folder / "report.json").is_file() else "stop_step"])
         if has_begun(folder):
+            if gone := [before for before in stages if not (folder.parent / before / "report.json").is_file()]:
+                raise InputError(f"{folder} started from weights of {gone[0]} that are gone: delete it too")
             plan["left_out"] = read_json(folder / "plan.json").get("left_out", {})
         else:
             reserved = set().union(*(document_hashes(later["validation"]) for later in loaded[position:])) - trained

@@ -1,4 +1,4 @@
-"""Ids as a page that is made to be shared shows them."""
+"""Ids as a page or a data set that is made to be shared shows them."""
 
 import re
 
