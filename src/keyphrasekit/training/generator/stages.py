@@ -10,7 +10,7 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.processes import join
 from keyphrasekit.sources.spans.corpus_record import CORPUS_FILE, CorpusRecord
 from keyphrasekit.store.files import fetch
-from keyphrasekit.store.folders import folder_digest
+from keyphrasekit.store.folders import folder_digest, span_folder
 from keyphrasekit.training.checkpoints import check_plan, has_begun, read_json
 from keyphrasekit.training.generator.data import document_hashes, load_stage_data, stage_digest, without_documents
 from keyphrasekit.training.generator.recipe import Recipe, Stage, Training
@@ -67,7 +67,7 @@ def prepare_stages(
 
 def training_record(generator: Path) -> CorpusRecord:
     """The documents that a generator was trained on. An older one has only its span model's record, or none."""
-    for folder in (generator, generator / "ranker/spans"):
+    for folder in (generator, span_folder(generator / "ranker")):
         if (folder / CORPUS_FILE).is_file():
             return CorpusRecord({}, CorpusRecord.load(folder).documents)
     return CorpusRecord({}, [])
