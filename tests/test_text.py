@@ -87,6 +87,9 @@ def test_terms_stay_whole(term):
         "© 2021 Elsevier Ltd",
         "© 2019 Elsevier B.V.",
         "© 2022, The Author(s), under exclusive licence to Springer\nNature.",
+        "[ABSTRACT FROM AUTHOR] Copyright of Cell Notes is the property of Example Press and its content may not be "
+        "copied. (Copyright applies to all Abstracts.)",
+        "\nSent from my Galaxy S9\r\n",
         "\x1b[32m",
         "BACKGROUND:",
         "Materials and Methods:",
@@ -106,8 +109,22 @@ def test_markup_and_boilerplate_hold_no_words(noise):
     assert words(f"Cells grow. {noise} Cells die.") == ["Cells", "grow", "Cells", "die"]
 
 
+def test_a_heading_that_runs_into_the_text_is_split_off():
+    text = "BackgroundAlzheimer's disease is common.MethodsA survey ran. ResultsMRI helps."
+    assert words(text) == ["Alzheimer", "disease", "is", "common", "A", "survey", "ran", "MRI", "helps"]
+
+
 @pytest.mark.parametrize(
-    "text", ["It costs $5 or $10 today", "if a<b and c>d", "copyright law in 2020", "three methods: cut and paste"]
+    "text",
+    [
+        "It costs $5 or $10 today",
+        "if a<b and c>d",
+        "copyright law in 2020",
+        "three methods: cut and paste",
+        "It was sent from my office",
+        "Use a BackgroundWorker",
+        "Objective-C is old",
+    ],
 )
 def test_prose_is_not_taken_for_markup(text):
     assert all(token.kind != "noise" for token in tokenize(text))

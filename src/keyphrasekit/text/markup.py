@@ -14,6 +14,9 @@ _HEADINGS = (
     "|methods?|motivation|objectives?|originality|outcomes?|participants|patients|purpose|relevance|results?|setting"
     "|significance|study design|summary|value|approach"
 )
+# Those that some exports run into the next word. Others, as in ValueError and ResultSet, more often start a name.
+_GLUED = "Aims|Background|Conclusions?|Discussion|Findings|Introduction|Methods|Objectives?|Purpose|Results"
+_GLUED_SIGNS = _GLUED.lower().replace("s?", "").split("|")
 _HEADING = rf"(?:{_HEADINGS})(?:(?: and | & |/)(?:{_HEADINGS})){{0,2}}"
 # Years and a name, up to a company's suffix at most: exports often run the notice straight into the abstract.
 _OWNER = (
@@ -37,6 +40,15 @@ _NOISE = {
     r"\\\(.{1,300}?\\\)|\\\[.{1,1000}?\\\]": ["\\"],
     r"\\(?:cite[a-z]{0,5}|ref|eqref|label|url|begin|end)\{[^{}]{0,200}\}": ["\\"],
     r"\\[a-zA-Z]{2,30}": ["\\"],
+    r"\[(?i:abstract from (?:author|publisher))\]": ["[abstract from"],
+    r"Copyright of .{1,300}? is the property of .{1,1500}?\(Copyright applies to all Abstracts\.?\)": ["copyright of"],
+    r"(?m:^[ \t]{0,8}(?:Sent from (?:my|Mail for|Outlook for)|Get Outlook for) [\w ]{1,30}\.?\r?$)": [
+        "sent from",
+        "outlook",
+    ],
+    rf"(?:{_GLUED})(?<=(?:^|[.!?\n]\s{{0,3}})\p{{L}}{{4,12}})(?=\p{{Lu}}(?:\p{{L}}| \p{{Ll}}))": _GLUED.lower().split(
+        "|"
+    ),
     rf"(?:(?i:(?:crown )?copyright)\s*)?(?:©|\([cC]\)(?=\s*{_YEAR})){_OWNER}": ["©", "(c)"],
     rf"\b(?i:copyright)\s+{_YEAR}{_OWNER}": ["copyright"],
     r"(?i:\ball\s+rights\s+reserved\b\.?)": ["reserved"],
