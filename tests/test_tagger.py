@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -123,6 +124,25 @@ def test_a_long_list_is_keyed_once(folders, monkeypatch, option):
         first, *_ = tagger(TEXTS, **{option: list(entries)})
     assert len(keyed) == len(entries)
     assert {"butter", "Butters"} & set(phrases(first)) == ({"Butters"} if option == "vocabulary" else set())
+
+
+def test_lengths_and_patterns_apply_before_top_k(folders, run, refused):
+    text = "Fresh garlic butter and 2 green onions go with IL-17, basil and sweet lemon cream."
+    tagger = load("extract", folders["extract"], strategy="average")
+    everything = phrases(tagger(text, min_score=0))
+    pairs = [phrase for phrase in everything if len(phrase.split()) == 2]
+    assert len(pairs) > 3
+    assert phrases(tagger(text, min_words=2, max_words=2, top_k=3)) == pairs[:3]
+    kept = [phrase for phrase in everything if "1" not in phrase and "lemon" not in phrase and phrase != "basil"]
+    assert phrases(tagger(text, exclude=[re.compile("1|lemon"), "basil"], min_score=0)) == kept != everything
+    copy = pickle.loads(pickle.dumps(load("extract", folders["extract"], exclude=[re.compile(".")])))
+    assert copy(text, min_score=0) == []
+
+    command = ["tag", "--text", text, "--method", "extract", "--model", folders["extract"], "--strategy", "average"]
+    flags = ["--exclude-pattern", "1|lemon", "--exclude", "basil", "--min-score", 0, "--format", "jsonl"]
+    assert phrases(json.loads(run(*command, *flags)[1])["keyphrases"]) == kept
+    assert "no regular expression" in refused(*command, "--exclude-pattern", "(")
+    assert "is over max_words" in refused(*command, "--min-words", 3, "--max-words", 2)
 
 
 def test_transformers_own_arguments_are_taken(folders):

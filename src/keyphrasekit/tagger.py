@@ -99,7 +99,7 @@ class Tagger:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle names the model and holds its digest, so a hash of the pickle follows the model and the options."""
-        options = {name: getattr(value, "phrases", value) for name, value in sorted(self._defaults.items())}
+        options = {name: getattr(value, "entries", value) for name, value in sorted(self._defaults.items())}
         return _unpickle, (self._arguments | options, self.digest, version("keyphrasekit"))
 
     @property

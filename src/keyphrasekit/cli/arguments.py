@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ _ONLY = {"generate": ("num_beams", "ranking", "backend", "dtype"), "extract": ("
 _DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
-    "strategy", "explain", "learners", "preset", "device", "dtype", "batch_size",
+    "strategy", "explain", "learners", "preset", "device", "dtype", "batch_size", "min_words", "max_words",
+    "exclude_pattern",
 )  # fmt: skip
 
 
@@ -80,6 +82,9 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--top-k", type=positive, metavar="N", help="the best N, even below the model's cut")
     add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
     add("--kind", choices=["all", "present", "absent"], help="phrases that are in the text, or are not (all)")
+    add("--min-words", type=positive, metavar="N", help="the shortest phrase")
+    add("--max-words", type=positive, metavar="N", help="the longest phrase")
+    add("--exclude-pattern", action="append", metavar="REGEX", help="drop phrases that hold a match; may be repeated")
     add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
     add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
     add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
@@ -128,6 +133,11 @@ def load_tagger(args: argparse.Namespace) -> Any:
         options["vocabulary"] = [line.strip() for line in read_lines(args.vocabulary) if line.strip()]
         if not options["vocabulary"]:
             raise InputError(f"{args.vocabulary} holds no entries")
+    for pattern in options.pop("exclude_pattern", ()):
+        try:
+            options["exclude"] = [*options.get("exclude", ()), re.compile(pattern)]
+        except re.error as error:
+            raise InputError(f"--exclude-pattern {pattern!r} is no regular expression: {error}") from None
     from keyphrasekit.tagger import Tagger
 
     return Tagger(method, max_chars=args.max_chars, **options)

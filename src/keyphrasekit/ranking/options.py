@@ -1,5 +1,6 @@
 """The options that a tagger takes at construction or at a call, and their checks."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -18,6 +19,8 @@ class Options:
     top_k: int | None = None
     min_score: float | None = None
     kind: str = "all"
+    min_words: int = 1
+    max_words: int | None = None
     exclude: PhraseIndex | None = None
     vocabulary: PhraseIndex | None = None
     diversity: float = 0.0
@@ -25,6 +28,10 @@ class Options:
     batch_size: int = 16
     num_workers: int | None = None
     max_chars: int = MAX_CHARS
+
+    def __post_init__(self) -> None:
+        if self.max_words and self.min_words > self.max_words:
+            raise InputError(f"min_words ({self.min_words}) is over max_words ({self.max_words})")
 
     @classmethod
     def check(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,6 +60,7 @@ class GenerationOptions(Options):
     ranking: str = "auto"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.preset == "fast" and (self.num_beams or self.ranking != "auto"):
             name = "num_beams" if self.num_beams else "ranking"
             raise InputError(f"{name} conflicts with preset='fast', which runs no beams")
@@ -69,6 +77,7 @@ class ExtractionOptions(Options):
     explain: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.preset == "fast" and (self.explain or self.strategy != "adaptive"):
             name = "explain" if self.explain else "strategy"
             raise InputError(f"{name} conflicts with preset='fast', which has no vote")
@@ -76,7 +85,7 @@ class ExtractionOptions(Options):
 
 def _checked(name: str, value: Any) -> Any:
     match name:
-        case "top_k" | "batch_size" | "max_chars" | "num_beams":
+        case "top_k" | "batch_size" | "max_chars" | "num_beams" | "min_words" | "max_words":
             check_count(name, value)
         case "num_workers":
             check_count(name, value, least=0)
@@ -95,13 +104,14 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
-def _phrases(name: str, value: Any) -> tuple[str, ...]:
+def _phrases(name: str, value: Any) -> tuple[str | re.Pattern[str], ...]:
     if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
         raise InputError(f"{name} must be a list of phrases, not {type(value).__name__}")
     phrases = tuple(value)
     for position, phrase in enumerate(phrases):
-        if not isinstance(phrase, str):
+        is_pattern = name == "exclude" and isinstance(phrase, re.Pattern) and isinstance(phrase.pattern, str)
+        if not (isinstance(phrase, str) or is_pattern):
             raise InputError(f"{name}[{position}] is {type(phrase).__name__}, not a string")
     if name == "vocabulary" and not phrases:
         raise InputError("vocabulary is empty, so nothing could come back")
-    return tuple(sorted(phrases)) if isinstance(value, (set, frozenset)) else phrases
+    return tuple(sorted(phrases, key=str)) if isinstance(value, (set, frozenset)) else phrases

@@ -47,7 +47,12 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
 def _is_wanted(phrase: Keyphrase, analysis: Analysis, options: Options) -> bool:
     if options.kind not in ("all", "present" if phrase["present"] else "absent"):
         return False
+    words = len(phrase["keyphrase"].split())
+    if not options.min_words <= words <= (options.max_words or words):
+        return False
     if options.exclude is None:
         return True
+    if any(pattern.search(phrase["keyphrase"]) for pattern in options.exclude.patterns):
+        return False
     key = analysis.product.key(phrase["keyphrase"])
     return all(analysis.product.key(excluded) != key for excluded in options.exclude.matching(key))

@@ -1,5 +1,6 @@
 """A user's list of phrases, keyed once, so that a long list costs little for each document."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,12 +9,17 @@ from keyphrasekit.text.keys import Key, product_key, word_key
 
 
 class PhraseIndex:
-    """Finds the phrases that may have a given key. The caller checks each against its document."""
+    """Finds the phrases that may have a given key. The caller checks each against its document.
 
-    def __init__(self, phrases: Sequence[str]) -> None:
-        self.phrases = phrases
+    Regular expressions among the entries are kept apart, in `patterns`.
+    """
+
+    def __init__(self, entries: Sequence[str | re.Pattern[str]]) -> None:
+        self.entries = entries
+        self.phrases = [entry for entry in entries if isinstance(entry, str)]
+        self.patterns = [entry for entry in entries if not isinstance(entry, str)]
         self._places: defaultdict[Key, list[int]] = defaultdict(list)
-        for place, phrase in enumerate(phrases):
+        for place, phrase in enumerate(self.phrases):
             self._places[_caseless(product_key(phrase))].append(place)
         self._beginnings = {key[:end] for key in self._places for end in range(1, len(key) + 1)}
 
@@ -34,9 +40,9 @@ class PhraseIndex:
 
 
 @lru_cache(maxsize=8)
-def index_phrases(phrases: tuple[str, ...]) -> PhraseIndex:
+def index_phrases(entries: tuple[str | re.Pattern[str], ...]) -> PhraseIndex:
     """The index of a list. One that is passed again at each call is keyed only once."""
-    return PhraseIndex(phrases)
+    return PhraseIndex(entries)
 
 
 def _caseless(key: Key) -> Key:
