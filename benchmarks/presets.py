@@ -29,10 +29,11 @@ MB_PER_UNIT = (1 if sys.platform == "darwin" else 1024) / 1e6  # of ru_maxrss
 
 
 def method(name: str):
-    """A function from documents to all their candidates, best first."""
+    """A function from documents to their phrases, best first."""
     task, _, preset = name.partition(", ")
     if preset in PRESETS:
-        return load(METHODS[task], preset=preset, device="cpu", min_score=0)
+        depth = {"min_score": 0} if task == "generation" else {"top_k": 10}  # enough for five of each kind
+        return load(METHODS[task], preset=preset, device="cpu", **depth)
     if name == GENERATE:
         return load(backend="transformers", ranking="paper", num_beams=20, device="cpu")
     if name == KEYBERT:  # with its defaults, and given all documents in one call, which is its fastest way

@@ -1,6 +1,6 @@
 """Find the stretches of a text that are markup or boilerplate. The text itself is never rewritten."""
 
-from functools import cache
+from functools import lru_cache
 
 import regex
 
@@ -56,15 +56,16 @@ _NOISE = {
     r"(?i:\[no abstract available\])": ["[no abstract"],
     rf"(?=\p{{Lu}})(?:\b(?=\p{{Lu}}{{3}})|(?<=(?:^|[.!?>\n])\s{{0,3}}))(?i:{_HEADING}) ?:": [":"],
 }
+_SIGNS = sorted({sign for signs in _NOISE.values() for sign in signs})
 
 
 def noise_spans(text: str) -> list[tuple[int, int]]:
     """Offsets of HTML tags and entities, URLs, LaTeX, copyright lines and structured abstracts' headings."""
-    folded = text.casefold()
-    patterns = [pattern for pattern, signs in _NOISE.items() if any(sign in folded for sign in signs)]
-    return [match.span() for match in _compiled("|".join(patterns)).finditer(text)] if patterns else []
+    found = frozenset(filter(text.casefold().__contains__, _SIGNS))
+    return [match.span() for match in _scanner(found).finditer(text)] if found else []
 
 
-@cache
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern, regex.DOTALL)
+@lru_cache(maxsize=1_000)
+def _scanner(signs: frozenset[str]) -> regex.Pattern[str]:
+    """`regex` keeps its own cache, so sets of signs that call for the same patterns compile them once."""
+    return regex.compile("|".join(pattern for pattern, own in _NOISE.items() if signs.intersection(own)), regex.DOTALL)
