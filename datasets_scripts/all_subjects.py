@@ -1,4 +1,4 @@
-"""Draw the documents on every subject for the shared encoder, the phrase bank, the ranker and the ensemble.
+"""Draw the documents on every subject for BART, the shared encoder, the phrase bank, the ranker and the ensemble.
 
     python datasets_scripts/all_subjects.py CORPORA runs/subjects
 
@@ -6,14 +6,18 @@ CORPORA holds what shipped_corpus.py reads, and also fields and general: see doc
 """
 
 import argparse
+import itertools
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from shipped_corpus import SOURCES, shuffled, without_general_terms
 
 from keyphrasekit.corpora.documents import read_documents, read_rows
+from keyphrasekit.generation.labels import labelled_example
+from keyphrasekit.generation.matching import label_key
 from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
 
@@ -28,39 +32,70 @@ SHARES = {
     "stackexchange": (200, 800),
 }
 FILES = {"fields": "fields/train.jsonl.gz", "general": "general/train.jsonl.gz"}
+# The encoder and BART learn nothing from these subjects, so that a trial can show how they do on a new one.
+LEFT_OUT = ("economics", "materials", "philosophy", "veterinary")
 QUESTIONS = ("general", "stackexchange")
 RANKER = 2_200
 DIAGNOSED = {"abstracts": 1_100, "questions": 500}
+BART = 4_400  # labelled documents, beside the 5,000 that it has from shipped_corpus.py
+TITLED = 550  # documents from `fields`, and as many from `general/unlabelled`, for pseudo labels
 VALIDATION = {"fields": 500, "acm": 150, "kp20k_sample": 200, "general": 100, "stackexchange": 50}
 
 
-def subjects(corpora: Path, source: str) -> list[list[Document]]:
-    """A source's training documents in a seeded order, one list for each subject that it names."""
+def subjects(corpora: Path, source: str) -> dict[str | None, list[Document]]:
+    """A source's training documents in a seeded order, by the subject that it names."""
     cited = {document.id for document in read_documents([corpora / "acm_search/cited.jsonl"])}
     groups = defaultdict(list)
     for row in read_rows([corpora / (FILES.get(source) or SOURCES[source][0])], labelled=True):
         if row.document.id not in cited:
             groups[row.record.get("field")].append(replace(row.document, id=f"{source}:{row.document.id}"))
-    return [shuffled(documents) for documents in groups.values()]
+    return {subject: shuffled(documents) for subject, documents in groups.items()}
+
+
+def with_known_absent(documents: Iterable[Document], uses: Counter[tuple[str, ...]]) -> Iterable[Document]:
+    """Those that have an absent keyphrase in common use. A rare one teaches little."""
+    for document in documents:
+        if any(uses[label_key(phrase)] >= 3 for phrase in labelled_example(document, "natural").absent):
+            yield document
+
+
+def titled(corpora: Path, abstracts: list[Document]) -> list[Document]:
+    """Documents for pseudo labels, on many subjects and of many kinds. Long ones are cut, to save time."""
+    others = shuffled(list(read_documents((corpora / "general").glob("unlabelled.jsonl*"))))
+    chosen = [document for document in abstracts if str(document.id).startswith("fields")][-TITLED:] + others[:TITLED]
+    return shuffled([replace(d, text=" ".join(d.text.split()[:130]), keyphrases=()) for d in chosen])
 
 
 def draw(corpora: Path) -> dict[str, list[Document]]:
     """Every file to write, by name. Those set aside were also set aside by shipped_corpus.py, so no part saw them."""
     files = defaultdict(list)
+    left_out = set()
     for source, (aside, learned) in SHARES.items():
         domain = "questions" if source in QUESTIONS else "abstracts"
-        for documents in subjects(corpora, source):
+        for subject, documents in subjects(corpora, source).items():
             files[f"unseen-{domain}"] += documents[:aside]
             rest = documents[aside:]
             if source in ("acm", "kp20k", "kp20k-tokenised"):
                 rest = [without_general_terms(document) for document in rest]
-            files[f"encoder-{domain}"] += rest[-learned:]
+            if subject in LEFT_OUT:
+                left_out |= {document.id for document in documents}
+            else:
+                files[f"encoder-{domain}"] += rest[-learned:]
+                files["trial-bank"] += rest
             files["bank"] += rest
     for source, size in VALIDATION.items():
         domain = "questions" if source in QUESTIONS else "abstracts"
         documents = list(read_documents((corpora / source).glob("validation.jsonl*"), labelled=True))
         files[f"validation-{domain}"] += shuffled(documents)[:size]
+    for row in read_rows((corpora / "fields").glob("validation.jsonl*"), labelled=True):
+        if row.record["field"] in LEFT_OUT:
+            left_out.add(row.document.id)
+            files["left-out"].append(row.document)
     drawn = {name: shuffled(documents) for name, documents in files.items()}
+    uses = Counter(key for document in drawn["trial-bank"] for key in set(map(label_key, document.labels)))
+    learned = shuffled(drawn["encoder-abstracts"] + drawn["encoder-questions"][::2])
+    drawn["lrft"] = list(itertools.islice(with_known_absent(learned, uses), BART))
+    drawn["tpg"] = titled(corpora, drawn["encoder-abstracts"])
     unseen = {domain: drawn.pop(f"unseen-{domain}") for domain in DIAGNOSED}
     drawn["ranker"] = shuffled(unseen["abstracts"] + unseen["questions"])[:RANKER]
     for domain, size in DIAGNOSED.items():
@@ -69,6 +104,8 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         drawn[f"tuning-{domain}"] = validation[::2]
         drawn[f"held-out-{domain}"] = validation[1::2]
         drawn.setdefault("validation", []).extend(validation)
+    for name in ("ranker", "validation"):
+        drawn[f"trial-{name}"] = [document for document in drawn[name] if document.id not in left_out]
     return drawn
 
 

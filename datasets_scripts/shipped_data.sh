@@ -13,3 +13,7 @@ lrft=(--validation runs/corpus/validation.jsonl --seeds 1 --overwrite)
 keyphrasekit dataset lrft runs/corpus/lrft-first.jsonl -o runs/data/lrft-first "${lrft[@]}"
 keyphrasekit dataset lrft runs/corpus/lrft-second.jsonl -o runs/data/lrft-second "${lrft[@]}" --masked-copies 0.4
 keyphrasekit dataset lrft runs/corpus/lrft-third.jsonl -o runs/data/lrft-third "${lrft[@]}"
+keyphrasekit dataset tpg runs/subjects/tpg.jsonl -o runs/data/tpg-subjects --overwrite \
+    --embedder sentence-transformers/all-MiniLM-L6-v2 --validation-size 16
+keyphrasekit dataset lrft runs/subjects/lrft.jsonl -o runs/data/lrft-subjects --validation runs/subjects/trial-validation.jsonl \
+    --seeds 1 --overwrite --masked-copies 0.12 --absent-share 0.82

@@ -1,4 +1,5 @@
-# Teaches the encoder of aeke-cpu every subject, and to search the phrase bank. datasets_scripts/all_subjects.py makes its data.
+# Builds the shipped ensemble: it teaches the encoder of aeke-cpu every subject, and to search the phrase bank.
+# datasets_scripts/shipped_data.sh makes its data; see docs/datasets.md.
 format_version: 1
 output: runs/subjects-aeke
 checkpoints: runs/encoder-cpu
@@ -22,4 +23,22 @@ encoders:
     checkpoint_steps: 50
 
 ensemble:
-  labelled: [runs/subjects/unseen-abstracts.jsonl, runs/subjects/unseen-questions.jsonl]
+  labelled: [runs/subjects/diagnosis-abstracts.jsonl, runs/subjects/diagnosis-questions.jsonl, runs/corpus/diagnosis-news.jsonl]
+  validation: [runs/subjects/tuning-abstracts.jsonl, runs/subjects/tuning-questions.jsonl, runs/corpus/tuning-news.jsonl]
+  held_out: [runs/subjects/held-out-abstracts.jsonl, runs/subjects/held-out-questions.jsonl, runs/corpus/held-out-news.jsonl]
+
+light: 6000
+
+card:
+  license: apache-2.0
+  data: >-
+    The heads first learned from 14,785 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021)
+    and KP20k (Meng et al., 2017); 1,200 Stack Exchange questions, tagged by their askers (Wang et al., 2019); and 205 news
+    stories, labelled by crowd workers (Marujo et al., 2012). They then learned from 9,600 Web of Science, Scopus and PubMed
+    abstracts on twenty other subjects, labelled by their authors; 3,900 computing abstracts; and 2,500 questions and 18F
+    blog posts, tagged by their askers and editors. Other documents from those sources served for the diagnosis. No split
+    of Inspec, Krapivin, NUS or SemEval was used.
+  terms: >-
+    The weights and sentence-transformers/all-MiniLM-L6-v2 are under Apache-2.0. The abstracts and news stories belong to
+    their publishers, the Stack Exchange posts are under CC BY-SA, and 18F's under CC0. The model holds none of those
+    texts, but it learned from them, so check their terms for your use.

@@ -18,7 +18,7 @@ from keyphrasekit.text.parts_of_speech import TAGGERS
 
 _SETTINGS = {
     "tpg": ("form", "tagger", "validation_size", "embedder", "min_absent", "subphrases", "objective", "seed"),
-    "lrft": ("form", "tagger", "validation_size", "sizes", "seeds", "order", "masked_copies"),
+    "lrft": ("form", "tagger", "validation_size", "sizes", "seeds", "order", "masked_copies", "absent_share"),
 }
 _SPLITS = ("train", "validation", "test")
 
@@ -56,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     lrft.add_argument("--sizes", type=arguments.positive, nargs="+", metavar="N", help="sample sizes (5000 20000)")
     lrft.add_argument("--seeds", type=int, nargs="+", metavar="N", help="a sample of each size for each (1 2 3)")
     lrft.add_argument("--masked-copies", type=float, metavar="SHARE", help="add copies with present phrases masked (0)")
+    lrft.add_argument("--absent-share", type=float, metavar="SHARE", help="rows that ask for absent phrases alone (0)")
     lrft.add_argument("--order", choices=ORDERS, help="of the phrases in a target (pres-abs)")
 
 

@@ -72,11 +72,13 @@ class LRFTConfig(_CorpusConfig):
     size: int = 5000
     order: str = "pres-abs"
     masked_copies: float = 0.0
+    absent_share: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("size", self.size)
         check_share("masked_copies", self.masked_copies)
+        check_share("absent_share", self.absent_share)
         check_choice("order", self.order, ORDERS)
 
 
@@ -223,6 +225,7 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
             if position < copied and examples[str(document.id)].present:
                 masking = random.Random(f"{config.seed}:{document.id}")
                 examples[f"{document.id}#masked"] = labelled_example(document, config.form, masking)
-            for name, example in examples.items():
+            for name, whole in examples.items():
+                example = whole.absent_only() if random.Random(f"absent:{name}").random() < config.absent_share else whole
                 target = write_target(example.ordered(config.order, seed=name))
                 yield name, {"id": name, "target": target, **vars(example)}

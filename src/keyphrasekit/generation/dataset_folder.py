@@ -57,7 +57,7 @@ def write_lrft(
                     writer.add_built([name] if writer.entry["configs"] else ["lrft", name], builder)
                 else:
                     writer.entry.setdefault("same_as", {})[name] = first
-        writer.describe(whole, ("form", "tagger", "order", "masked_copies"))
+        writer.describe(whole, ("form", "tagger", "order", "masked_copies", "absent_share"))
     return writer.entry
 
 

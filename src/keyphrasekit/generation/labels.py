@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from keyphrasekit.generation.matching import label_index, label_key
-from keyphrasekit.sources.beams.forms import write_phrase, write_source
+from keyphrasekit.sources.beams.forms import ask_for_absent, write_phrase, write_source
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Span
 
@@ -23,6 +23,10 @@ class LabelledExample:
         """All phrases, in one of `ORDERS`."""
         phrases = self.absent + self.present if order == "abs-pres" else self.present + self.absent
         return random.Random(seed).sample(phrases, len(phrases)) if order == "random" else phrases
+
+    def absent_only(self) -> "LabelledExample":
+        """The example that teaches a model to write absent phrases when asked. Without any, it stays as it is."""
+        return LabelledExample(ask_for_absent(self.source), [], self.absent) if self.absent else self
 
 
 def labelled_example(document: Document, form: str, masking: random.Random | None = None) -> LabelledExample:

@@ -10,7 +10,7 @@ from keyphrasekit.text.markup import noise_spans
 
 MAX_WORD_CHARS = 100
 MAX_SENTENCE_TOKENS = 500
-PLACEHOLDER = r"\[(?:digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>"  # control tokens of models and corpora
+PLACEHOLDER = r"\[(?:absent|digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>"  # control tokens of models and corpora
 
 _RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
 _JOINT = (

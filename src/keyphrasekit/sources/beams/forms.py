@@ -17,6 +17,8 @@ FORMS = ("natural", "paper")
 SEP = "[sep]"
 MASK = "<mask>"
 DELIMITER = ";"
+ABSENT = "[absent]"  # a source that starts with this asks for absent phrases alone
+_OPENING_WORDS = 96
 _HOLE = "\0"  # stands for a mask until the text's own "<mask>" has been defused; no token holds it
 
 
@@ -26,6 +28,11 @@ def write_source(analysis: Analysis, form: str, masked: Iterable[Span] = (), sep
     title = write_sentences([s for s in analysis.sentences if s.field == "title"], form, spans)
     body = write_sentences([s for s in analysis.sentences if s.field == "text"], form, spans)
     return join_fields(title, body, separator)
+
+
+def ask_for_absent(source: str) -> str:
+    """The input that asks for absent phrases. The opening shows the subject, and takes half the time of the whole."""
+    return " ".join([ABSENT, *source.split()[:_OPENING_WORDS]])
 
 
 def join_fields(title: str, body: str, separator: str = SEP) -> str:
