@@ -20,14 +20,17 @@ stages:
     config: tpg
     learning_rate: 4.0e-4
     warmup: 0.1
+    frozen: encoder  # takes half the time
     checkpoint_steps: 100
   lrft-subjects:
     dataset: runs/data/lrft-subjects
     config: lrft
-    learning_rate: 6.0e-4
+    learning_rate: 8.0e-4
     warmup: 0.03
+    frozen: encoder
+    max_rows: 4000
     max_validation_rows: 64
-    checkpoint_steps: 205
+    checkpoint_steps: 250
 
 search:
   num_beams: 20

@@ -28,6 +28,7 @@ class Stage(Section):
     accumulation: PositiveInt = 1
     epochs: PositiveFloat = 1
     warmup: Share = 0.1
+    frozen: Literal["encoder"] | None = None
     max_steps: PositiveInt | None = None
     stop_step: PositiveInt | None = None
     max_rows: PositiveInt | None = None

@@ -182,6 +182,8 @@ def _train(recipe: Recipe, name: str, data: Any, start: Path | None, on_save: On
     folder = recipe.checkpoint_folder / name
     set_seed(recipe.seed)
     model, tokenizer = load_trainable(recipe, start)
+    if stage.frozen:
+        model.get_encoder().requires_grad_(False)
     encoded = encode_splits(data, tokenizer, recipe)
     checkpoint = last_whole_checkpoint(folder)
     logger.info("Stage %s: %s", name, f"resuming from {checkpoint.name}" if checkpoint else "starting")
