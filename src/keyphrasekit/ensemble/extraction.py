@@ -11,8 +11,8 @@ from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.ensemble.voting import RankMatrix
 from keyphrasekit.errors import check_choice
 from keyphrasekit.ranking.options import ExtractionOptions
-from keyphrasekit.ranking.selection import Ranking
-from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.ranking.selection import Ranking, lowered
+from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.runtime.threads import ordered_map
 from keyphrasekit.sources.learners.inputs import DEPTH, LearnerInput, best_first
@@ -60,9 +60,11 @@ class Extraction(Ensemble):
         """By default at most `DEPTH` phrases are shown, and at least the best."""
         scores = self.light(analysis)
         best = [round(score, 6) for score in heapq.nlargest(DEPTH, scores.values())]
-        cut = min([max([self.light.cut, *best[DEPTH - 1 :]]), *best[:1]])
-        phrases = (phrase.scored(scores[phrase.key]) for phrase in best_first(analysis, scores, end=None))
-        return Ranking(analysis, tidy(phrases), cut, cut)
+        ranked = ((whole_phrase(phrase, analysis), phrase.key) for phrase in best_first(analysis, scores, end=None))
+        phrases = (phrase.scored(scores[key]) for phrase, key in ranked if phrase)
+        first = list(itertools.islice(phrases, 1))
+        cut = lowered(max([self.light.cut, *best[DEPTH - 1 :]]), first)
+        return Ranking(analysis, itertools.chain(first, phrases), cut, cut)
 
     def _vote(self, analysis: Analysis, options: ExtractionOptions) -> Ranking:
         """Only the learners that have any weight are asked."""
@@ -72,10 +74,11 @@ class Extraction(Ensemble):
         entries = self.learner_set.entries.values()
         outputs = [entry.learner(doc) if weight else {} for entry, weight in zip(entries, weights, strict=True)]
         rule = self.weigher.rules[options.strategy]
-        count = partial(self._count, analysis, outputs, weights, rule.half_rank, options.explain)
+        untouched = options.strategy == "paper" or options.strategy not in STRATEGIES
+        count = partial(self._count, analysis, outputs, weights, rule.half_rank, options.explain, untouched)
         voted = list(count(DEPTH))
-        cut = min(rule.cut, voted[0]["score"]) if voted else rule.cut  # however split the vote, its winner stays
-        return Ranking(analysis, itertools.chain(voted, _below(voted, count(None), cut)), cut, cut)
+        cut = lowered(rule.cut, voted)
+        return Ranking(analysis, itertools.chain(voted, _below(voted, count(None), cut)), cut, cut, untouched)
 
     def _count(
         self,
@@ -84,6 +87,7 @@ class Extraction(Ensemble):
         weights: Vector,
         half_rank: float,
         explain: bool,
+        untouched: bool,
         depth: int | None,
     ) -> Iterator[Keyphrase]:
         """The vote over each learner's phrases down to that depth."""
@@ -93,7 +97,10 @@ class Extraction(Ensemble):
         order, scores = ranks.vote(weights, half_rank)
         votes = weights[:, None] * ranks.rank_scores(half_rank)
         for place in order:
-            result = phrases[ranks.phrases[place]].scored(float(scores[place]))
+            found = phrases[ranks.phrases[place]]
+            if not (phrase := found if untouched else whole_phrase(found, analysis)):
+                continue
+            result = phrase.scored(float(scores[place]))
             if explain:
                 result["votes"] = dict(zip(self.learners, votes[:, place].tolist(), strict=True))
             yield result

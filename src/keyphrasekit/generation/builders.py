@@ -226,6 +226,8 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
                 masking = random.Random(f"{config.seed}:{document.id}")
                 examples[f"{document.id}#masked"] = labelled_example(document, config.form, masking)
             for name, whole in examples.items():
-                example = whole.absent_only() if random.Random(f"absent:{name}").random() < config.absent_share else whole
+                example = (
+                    whole.absent_only() if random.Random(f"absent:{name}").random() < config.absent_share else whole
+                )
                 target = write_target(example.ordered(config.order, seed=name))
                 yield name, {"id": name, "target": target, **vars(example)}

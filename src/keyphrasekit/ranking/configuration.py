@@ -12,6 +12,7 @@ from keyphrasekit.store.migrations import VERSIONS
 
 FOLDER = "ranker"  # within a generator's
 _FILE = "ranker.json"
+_PHRASE_TOKENS = 9  # with the tokens that start and end it
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,10 @@ class RankerConfig:
         embedder: The `name` and `revision` of what embeds the bank's phrases. Without a revision it lies in the folder.
         document_vector: Where the vector that searches the bank is from: the span model's pass, or the embedder's own.
         features: The network's inputs.
-        opening: By default BART reads only this many tokens of each window, since the span model reads it all.
+        num_beams: How many beams of whole lists BART writes by default, each of at most `max_new_tokens`.
+        absent_beams: How many absent phrases it is asked for, one in each beam.
         least_familiarity: For a text whose words are less familiar than this, the bank suggests no absent phrases.
+            It is 0 for a network that has learned to weigh that itself.
     """
 
     embedder: dict[str, str | None]
@@ -31,7 +34,7 @@ class RankerConfig:
     features: list[str]
     num_beams: int = 4
     max_new_tokens: int | None = None
-    opening: int | None = None
+    absent_beams: int = 0
     cut: float = 0.2
     absent_cut: float = 0.2
     least_familiarity: float = 0.0
@@ -42,12 +45,17 @@ class RankerConfig:
         """The config of a saved ranker."""
         return read_config(cls, folder / _FILE, "ranker")
 
-    def search(self, whole: Search, num_beams: int | None = None) -> Search:
-        """That many of the generator's beams, or by default a few short ones, which are enough beside the others."""
+    def search(self, whole: Search, num_beams: int | None = None) -> Search | None:
+        """That many of the generator's beams, or by default a few short ones, if any."""
         if num_beams:
             return replace(whole, num_beams=num_beams)
         length = min(whole.max_new_tokens, max(whole.min_new_tokens, self.max_new_tokens or whole.max_new_tokens))
-        return replace(whole, num_beams=self.num_beams, max_new_tokens=length)
+        return replace(whole, num_beams=self.num_beams, max_new_tokens=length) if self.num_beams else None
+
+    @property
+    def absent_search(self) -> Search | None:
+        """The search for absent phrases. Without a length penalty, a beam's score is its phrase's log probability."""
+        return Search(self.absent_beams, _PHRASE_TOKENS, length_penalty=0) if self.absent_beams else None
 
     def write(self, folder: Path) -> None:
         """Write the config."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from keyphrasekit.ranking.pool import Candidate, Pool
 from keyphrasekit.sources.beams.votes import Beam
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.keys import Key, parts_of, stem_key
 
 Row = dict[str, float]  # a name that is left out counts as zero. Its first part is its source, or `text`
@@ -21,6 +22,7 @@ _DECAY = 0.7  # of a beam's vote, for each phrase of the same kind before it
 class Features(NamedTuple):
     """A document's candidates, a row for each, and how familiar the document's words are to the bank."""
 
+    analysis: Analysis
     candidates: list[Candidate]
     rows: list[Row]
     familiarity: float
@@ -28,15 +30,15 @@ class Features(NamedTuple):
     @classmethod
     def of(cls, pool: Pool) -> "Features":
         """Describe every candidate."""
-        parts = zip(_text(pool), _beams(pool), _spans(pool), _bank(pool), strict=True)
-        rows = [text | beams | spans | bank for text, beams, spans, bank in parts]
-        return cls(list(pool.candidates.values()), rows, pool.familiarity)
+        parts = zip(_text(pool), _beams(pool), _suggested(pool), _spans(pool), _bank(pool), strict=True)
+        rows = [text | beams | suggested | spans | bank for text, beams, suggested, spans, bank in parts]
+        return cls(pool.analysis, list(pool.candidates.values()), rows, pool.familiarity)
 
     def only(self, *sources: str) -> "Features":
         """What they would be without the other sources."""
         kept = [n for n, candidate in enumerate(self.candidates) if candidate.sources.intersection(sources)]
         rows = [{k: v for k, v in self.rows[n].items() if k.startswith(("text", *sources))} for n in kept]
-        return Features([self.candidates[n] for n in kept], rows, self.familiarity)
+        return Features(self.analysis, [self.candidates[n] for n in kept], rows, self.familiarity)
 
 
 def _text(pool: Pool) -> Iterator[Row]:
@@ -105,6 +107,27 @@ def _window_votes(beams: Sequence[Beam]) -> dict[Key, Row]:
             row["beams.place"] = max(row.get("beams.place", 0), 1 / (earlier[present] + 1))
             earlier[present] += 1
     return rows
+
+
+def _suggested(pool: Pool) -> Iterator[Row]:
+    """BART's probability for each phrase when it is asked for absent ones, and the best that it gives to each word."""
+    chances = {
+        stem_key(p.key): b.probability for b in sorted(pool.suggested, key=lambda b: b.probability) for p in b.phrases
+    }
+    ranks = {key: rank for rank, key in enumerate(sorted(chances, key=lambda key: -chances[key]), 1)}
+    by_word = {word: chances[key] for key in reversed(ranks) for word in key}
+    for key in pool.candidates:
+        row: Row = {}
+        if chances:
+            row = {"beams.asked": 1, "beams.absent_words": fmean([math.sqrt(by_word.get(word, 0)) for word in key])}
+        if key in chances:
+            row |= {
+                "beams.absent_found": 1,
+                "beams.absent_odds": math.sqrt(chances[key]),
+                "beams.absent_log_odds": math.log1p(1000 * chances[key]),
+                "beams.absent_rank": 1 / ranks[key],
+            }
+        yield row
 
 
 def _spans(pool: Pool) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """The method "generate": a generator's beams, ranked by its ranker if it has one, and else by their own votes."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 from keyphrasekit.ranking.configuration import FOLDER
 from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.ranking.options import GenerationOptions
-from keyphrasekit.ranking.selection import Ranking
+from keyphrasekit.ranking.selection import Ranking, lowered
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.interface import Search
 from keyphrasekit.runtime.threads import ordered_map
@@ -18,6 +19,7 @@ from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.sources.beams.votes import RawBeam, evidence_ranking, paper_ranking
 from keyphrasekit.text.analysis import Analysis
 
+Decoded = tuple[Analysis, list[list[RawBeam]]]
 _FEW_BEAMS = 4  # for the fast preset of a generator without a ranker
 
 
@@ -40,11 +42,11 @@ class Generation:
         """Open the parts that the options need, so that a download or a damaged file shows now."""
         if self.ranker and options.ranking == "auto":
             self.ranker.load()
-        if self.search(options):
+        if self.search(options) or self._absent_search(options):
             _ = self.generator.decoder
 
     def search(self, options: GenerationOptions) -> Search | None:
-        """The beam search that the options ask for, or None if BART does not run."""
+        """The search for whole lists of phrases that the options ask for, if any."""
         search = self.settings.search
         if self.ranker and options.preset == "fast":
             return None
@@ -57,22 +59,33 @@ class Generation:
     def rank(self, analyses: Iterable[Analysis], options: GenerationOptions, threads: int) -> Iterator[Ranking]:
         """Each document's ranking. The decoder runs ahead of the rest."""
         ranker = self.ranker if options.ranking == "auto" else None
-        search = self.search(options)
-        decoded: Iterable[tuple[Analysis, list[list[RawBeam]]]] = ((analysis, []) for analysis in analyses)
-        if search:
-            by_default = options.preset == "balanced" and not options.num_beams
-            opening = ranker.settings.opening if ranker and by_default else None
-            decoded = self.generator.decode(analyses, search, options.batch_size, bool(ranker), opening)
+        ahead, lists = itertools.tee(self._decode(analyses, self.search(options), options, absent=False))
+        suggestions = self._decode(
+            (analysis for analysis, _ in ahead), self._absent_search(options), options, absent=True
+        )
 
-        def rank_one(item: tuple[Analysis, list[list[RawBeam]]]) -> Ranking:
-            analysis, beams = item
-            windows = self.generator.read(analysis, beams) if beams else []
+        def rank_one(item: tuple[Decoded, Decoded]) -> Ranking:
+            analysis = item[0][0]
+            suggested, windows = (self.generator.read(analysis, beams) if beams else [] for _, beams in item)
             if ranker:
-                phrases = ranker.rank(ranker.features(analysis, windows))
-                return Ranking(analysis, phrases, ranker.settings.cut, ranker.settings.absent_cut)
+                phrases = ranker.rank(ranker.features(analysis, windows, suggested))
+                return Ranking(analysis, phrases, lowered(ranker.settings.cut, phrases), ranker.settings.absent_cut)
             if options.ranking == "paper":
-                return Ranking(analysis, paper_ranking(windows), 0, 0)
+                return Ranking(analysis, paper_ranking(windows), 0, 0, untouched=True)
             cut = self.settings.cut
-            return Ranking(analysis, evidence_ranking(windows, self.settings.evidence), cut, cut)
+            return Ranking(analysis, evidence_ranking(windows, self.settings.evidence), cut, cut, untouched=True)
 
-        return ordered_map(rank_one, decoded, threads if ranker else 1)
+        return ordered_map(rank_one, zip(suggestions, lists, strict=True), threads if ranker else 1)
+
+    def _absent_search(self, options: GenerationOptions) -> Search | None:
+        if self.ranker and options.ranking == "auto" and options.preset != "fast":
+            return self.ranker.settings.absent_search
+        return None
+
+    def _decode(
+        self, analyses: Iterable[Analysis], search: Search | None, options: GenerationOptions, absent: bool
+    ) -> Iterator[Decoded]:
+        if not search:
+            return ((analysis, []) for analysis in analyses)
+        shortlist = bool(self.ranker) and options.ranking == "auto"
+        return self.generator.decode(analyses, search, options.batch_size, shortlist, absent)

@@ -1,6 +1,6 @@
 """A saved ranker: the span model, the bank, and the network that joins them with any beams."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.features import Features
 from keyphrasekit.ranking.network import Network
 from keyphrasekit.ranking.pool import Pool
-from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.embeddings import MeanEmbedder, unit
 from keyphrasekit.runtime.interface import Floats
@@ -66,14 +66,17 @@ class Ranker:
         _ = self.bank, self.network, self.settings.document_vector == "embedder" and self.embedder
         self.spans.load()
 
-    def features(self, analysis: Analysis, windows: Sequence[Sequence[Beam]] | None = None) -> Features:
-        """A document's candidates and their features. `windows` holds the beams of each window, if BART ran."""
+    def features(
+        self, analysis: Analysis, windows: Sequence[Sequence[Beam]] = (), suggested: Sequence[Sequence[Beam]] = ()
+    ) -> Features:
+        """A document's candidates and their features, given each window's beams: of lists, and of absent phrases."""
         if not any(word.content and word.letters for word in analysis.words):
-            return Features([], [], 0)
+            return Features(analysis, [], [], 0)
         encoded = self.spans(analysis)
         heads: dict[str, Floats] = {head: encoded.scores(head) for head in self.spans.settings.heads}
         windows = windows or [[] for _ in encoded.windows]
-        return Features.of(Pool(analysis, windows, heads, self.bank, self.document_vector(analysis, encoded)))
+        absent = [beam for beams in suggested for beam in beams]
+        return Features.of(Pool(analysis, windows, absent, heads, self.bank, self.document_vector(analysis, encoded)))
 
     def document_vector(self, analysis: Analysis, encoded: EncodedDocument | None = None) -> Floats:
         """The unit vector that searches the bank."""
@@ -83,12 +86,13 @@ class Ranker:
         size = -(-len(words) // max(1, len(words) // _PASSAGE))
         return unit(self.embedder([" ".join(words[n : n + size]) for n in range(0, len(words), size)]).sum(0))
 
-    def rank(self, features: Features) -> Iterator[Keyphrase]:
-        """The candidates with their probabilities, best first, without repeats and fragments."""
+    def rank(self, features: Features) -> list[Keyphrase]:
+        """The candidates with their probabilities, best first."""
         unfamiliar = features.familiarity < self.settings.least_familiarity
         phrases = [
-            candidate.phrase.scored(score)
+            phrase.scored(score)
             for candidate, score in zip(features.candidates, self.network(features.rows).tolist(), strict=True)
             if candidate.phrase.spans or not unfamiliar or candidate.entry is None
+            if (phrase := whole_phrase(candidate.phrase, features.analysis))
         ]
-        return tidy(sorted(phrases, key=lambda phrase: -phrase["score"]))
+        return sorted(phrases, key=lambda phrase: -phrase["score"])

@@ -38,6 +38,7 @@ class Pool:
     Args:
         analysis: The document.
         windows: The beams of each of its windows, which are empty lists if BART did not run.
+        suggested: The beams that were asked for absent phrases, from all windows.
         heads: Each head's score for each of the document's n-grams.
         bank: The known keyphrases.
         vector: The document in the space of the bank's embeddings.
@@ -47,12 +48,14 @@ class Pool:
         self,
         analysis: Analysis,
         windows: Sequence[Sequence[Beam]],
+        suggested: Sequence[Beam],
         heads: Mapping[str, Floats],
         bank: Bank,
         vector: Floats,
     ) -> None:
         self.analysis = analysis
         self.windows = windows
+        self.suggested = suggested
         self.heads = {name: np.maximum(scores, -20) for name, scores in heads.items()}
         # The heads' scales differ, so each counts by its distance from its best, in standard deviations.
         gaps = [(scores - scores.max()) / (scores.std() + 1e-3) for scores in self.heads.values() if len(scores)]
@@ -75,7 +78,9 @@ class Pool:
         self._gather()
 
     def _gather(self) -> None:
-        for phrase in (phrase for beams in self.windows for beam in beams for phrase in beam.phrases):
+        for phrase in (
+            phrase for beams in (*self.windows, self.suggested) for beam in beams for phrase in beam.phrases
+        ):
             self._add("beams", stem_key(phrase.key), phrase)
         for key in list(self._forms)[: min(_MOST_SPANS, _SPANS * len(self.windows))]:
             self._add("spans", key)

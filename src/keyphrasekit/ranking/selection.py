@@ -2,26 +2,38 @@
 
 import itertools
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from keyphrasekit.ranking.diversity import diversify
 from keyphrasekit.ranking.options import Options
+from keyphrasekit.ranking.tidying import CLOSE, tidy
 from keyphrasekit.sources.vocabulary import vocabulary_entries
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.phrase_index import PhraseIndex
 
 
 class Ranking(NamedTuple):
-    """A document's phrases, best first, and the lowest scores that the model shows by default."""
+    """A document's phrases, best first, and the lowest scores that the model shows by default.
+
+    Near-repeats and parts of other phrases are dropped from it, unless it is to stay `untouched`.
+    """
 
     analysis: Analysis
     phrases: Iterable[Keyphrase]
     cut: float
     absent_cut: float
+    untouched: bool = False
 
     def reaches_cut(self, phrase: Keyphrase) -> bool:
         """Whether the model shows the phrase by default."""
         return phrase["score"] >= (self.cut if phrase["present"] else self.absent_cut)
+
+
+def lowered(cut: float, phrases: Iterable[Keyphrase]) -> float:
+    """A cut that the text's best phrase reaches, and those nearly as good, however unsure the model is."""
+    return min(cut, next((CLOSE * phrase["score"] for phrase in phrases if phrase["present"]), cut))
 
 
 def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
@@ -29,7 +41,13 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
     phrases = ranking.phrases
     if options.vocabulary is not None:
         phrases = vocabulary_entries(options.vocabulary, ranking.analysis, phrases, ranking.cut)
-    phrases = (phrase for phrase in phrases if _is_wanted(phrase, ranking.analysis, options))
+    phrases = (phrase for phrase in phrases if _has_length(phrase, options))
+    is_excluded = partial(_is_excluded, analysis=ranking.analysis, exclude=options.exclude)
+    if ranking.untouched or options.vocabulary is not None:
+        phrases = itertools.filterfalse(is_excluded, phrases)
+    else:
+        phrases = tidy(phrases, is_excluded)
+    phrases = (phrase for phrase in phrases if options.kind in ("all", "present" if phrase["present"] else "absent"))
     if options.diversity:
         phrases = diversify(phrases, options.diversity)
 
@@ -44,15 +62,15 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
     return selected
 
 
-def _is_wanted(phrase: Keyphrase, analysis: Analysis, options: Options) -> bool:
-    if options.kind not in ("all", "present" if phrase["present"] else "absent"):
-        return False
+def _has_length(phrase: Keyphrase, options: Options) -> bool:
     words = len(phrase["keyphrase"].split())
-    if not options.min_words <= words <= (options.max_words or words):
+    return options.min_words <= words <= (options.max_words or words)
+
+
+def _is_excluded(phrase: Keyphrase, analysis: Analysis, exclude: PhraseIndex | None) -> bool:
+    if exclude is None:
         return False
-    if options.exclude is None:
+    if any(pattern.search(phrase["keyphrase"]) for pattern in exclude.patterns):
         return True
-    if any(pattern.search(phrase["keyphrase"]) for pattern in options.exclude.patterns):
-        return False
     key = analysis.product.key(phrase["keyphrase"])
-    return all(analysis.product.key(excluded) != key for excluded in options.exclude.matching(key))
+    return any(analysis.product.key(excluded) == key for excluded in exclude.matching(key))

@@ -1,32 +1,120 @@
-"""Drop the near-repeats and the fragments of better phrases."""
+"""Drop near-repeats, and choose between a phrase and its parts."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
+from keyphrasekit.ranking.whole_phrases import OWN_MENTIONS
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, parts_of, product_key, stem_key
 
+CLOSE = 0.7  # with this share of its part's score, a whole phrase is preferred
+_LOOKAHEAD = 20
+# British spellings, each with the American one that stands for both.
+_SPELLINGS = (
+    (r"(?<=\w\w[iy])s(?=e[drs]?$|ing$|ation)", "z"),
+    (r"(?<=\w{3})our", "or"),
+    (r"(?<=\w\w[bt])re(?=s?$)", "er"),
+    (r"(?<=\w{3}e)ll(?=ed$|ing$|er$)", "l"),
+    (r"(?<=\w)[ao]e(?=\w{3})", "e"),
+    (r"(?<=\w{3}og)ue$", ""),
+    (r"(?<=gram)me$|(?<=ag)e(?=ing$)", ""),
+)
 
-def tidy(ranked: Iterable[Keyphrase]) -> Iterator[Keyphrase]:
-    """The phrases, which come best first, without those that add nothing to an earlier one.
 
-    A near-repeat has the same words in another form, order or spacing. A present phrase is a fragment if each of its
-    mentions starts or ends inside one of a better phrase. An absent one is if it is a part of a better absent one.
+class _Entry(NamedTuple):
+    """A phrase, its words and their stems, and the forms under which a near-repeat is known."""
+
+    phrase: Keyphrase
+    words: Key
+    stems: Key
+    forms: frozenset[object]
+
+    @classmethod
+    def of(cls, phrase: Keyphrase) -> "_Entry":
+        return cls(phrase, *_keys(phrase["keyphrase"]))
+
+
+def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = lambda _: False) -> Iterator[Keyphrase]:
+    """The phrases, which come best first, without those that add nothing to another.
+
+    A near-repeat has the same words in another spelling, form, order or spacing. A phrase and its part both stay only
+    if the part is a subject of its own. Otherwise the better one stays, and the whole phrase wins a close call.
+
+    Args:
+        ranked: It is read only a little further than the result is.
+        is_hidden: Whether the user has excluded a phrase. It is not given, and a longer one does not yield to it.
     """
-    seen: set[object] = set()
-    inside: set[tuple[str, int]] = set()  # the offsets within the mentions so far
-    absent_parts: set[Key] = set()
-    for phrase in ranked:
-        words = product_key(phrase["keyphrase"])
-        key = stem_key(words)
-        forms = {"".join(words), frozenset(stem_key(tuple(w for w in words if not is_function_word(w))) or key)}
-        spans = phrase["spans"]
-        if spans:
-            fragment = all((s["field"], s["start"]) in inside or (s["field"], s["end"]) in inside for s in spans)
-        else:
-            fragment = key in absent_parts
-        if not fragment and seen.isdisjoint(forms):
-            seen |= forms
-            inside.update((s["field"], offset) for s in spans for offset in range(s["start"] + 1, s["end"]))
-            absent_parts |= set() if spans else parts_of(key)
-            yield phrase
+    entries = map(_Entry.of, ranked)
+    first = list(itertools.islice(entries, _LOOKAHEAD))
+    kept = _Kept()
+    for entry in itertools.chain(_without_close_parts(first), entries):
+        if kept.accepts(entry):
+            hidden = is_hidden(entry.phrase)
+            kept.add(entry, hidden)
+            if not hidden:
+                yield entry.phrase
+
+
+def _without_close_parts(entries: list[_Entry]) -> Iterator[_Entry]:
+    """Leave out a part that occurs only inside a phrase that is nearly as good."""
+    for place, part in enumerate(entries):
+        close = [later for later in entries[place + 1 :] if later.phrase["score"] >= CLOSE * part.phrase["score"]]
+        wholes = [whole for whole in close if whole.phrase["spans"] and part.stems in parts_of(whole.stems)]
+        if not (part.phrase["spans"] and wholes) or _mentions_outside(part, _offsets(wholes)):
+            yield part
+
+
+class _Kept:
+    """The phrases so far."""
+
+    def __init__(self) -> None:
+        self._forms: set[object] = set()
+        self._inside: set[tuple[str, int]] = set()
+        self._shown: dict[Key, _Entry] = {}
+        self._parts: set[Key] = set()
+
+    def accepts(self, entry: _Entry) -> bool:
+        if not self._forms.isdisjoint(entry.forms):
+            return False
+        free = _mentions_outside(entry, self._inside)
+        if (entry.phrase["spans"] and not free) or (entry.stems in self._parts and free < OWN_MENTIONS):
+            return False
+        parts = (self._shown[part] for part in parts_of(entry.words) if part in self._shown)
+        return all(_mentions_outside(part, _offsets([entry])) >= OWN_MENTIONS for part in parts)
+
+    def add(self, entry: _Entry, hidden: bool) -> None:
+        self._forms |= entry.forms
+        self._inside |= _offsets([entry])
+        self._parts |= parts_of(entry.stems)
+        if not hidden:
+            self._shown[entry.words] = entry
+
+
+def _offsets(entries: Iterable[_Entry]) -> set[tuple[str, int]]:
+    """The places within the phrases' mentions."""
+    spans = (span for entry in entries for span in entry.phrase["spans"])
+    return {(span["field"], offset) for span in spans for offset in range(span["start"] + 1, span["end"])}
+
+
+def _mentions_outside(entry: _Entry, inside: set[tuple[str, int]]) -> int:
+    spans = entry.phrase["spans"]
+    return sum((s["field"], s["start"]) not in inside and (s["field"], s["end"]) not in inside for s in spans)
+
+
+@lru_cache(maxsize=10_000)
+def _keys(phrase: str) -> tuple[Key, Key, frozenset[object]]:
+    words = tuple(map(_american, product_key(phrase)))
+    stems = stem_key(words)
+    content = stem_key(tuple(word for word in words if not is_function_word(word)))
+    return words, stems, frozenset(["".join(words), frozenset(content or stems)])
+
+
+@lru_cache(maxsize=25_000)
+def _american(word: str) -> str:
+    for pattern, replacement in _SPELLINGS:
+        word = re.sub(pattern, replacement, word)
+    return word

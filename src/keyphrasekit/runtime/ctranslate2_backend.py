@@ -84,15 +84,17 @@ class Int8Decoder:
         self._replicas = _open(ctranslate2.Translator, converted(weights, "int8", phrases=phrases), "int8")
         self._tokenizer = weights.tokenizer
         self._first_token = weights.special_token("bos")
+        self._last_id = weights.special_id("eos")
         self._has_shortlist = bool(phrases)
 
     def decode(
-        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool, stop: int | None = None
     ) -> Iterator[list[Hypothesis]]:
         """Keep the replicas busy while the caller works on earlier results."""
+        ends = [self._last_id] if stop is None else [self._last_id, stop]
         pending: deque[Any] = deque()
         for source in sources:
-            pending.append(self._submit(source, shortlist, **asdict(search)))
+            pending.append(self._submit(source, shortlist, end_token=ends, **asdict(search)))
             if len(pending) >= batch_size:
                 yield self._collect(pending.popleft())
         yield from map(self._collect, pending)

@@ -34,9 +34,9 @@ class Decoder(Protocol):
     """Runs beam search."""
 
     def decode(
-        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool, stop: int | None = None
     ) -> Iterator[list[Hypothesis]]:
         """Each source's beams, best first, in input order. It reads at most `batch_size` sources ahead.
 
-        With `shortlist`, it may save time by leaving unlikely tokens out.
+        With `shortlist`, it may save time by leaving unlikely tokens out. A beam also ends at the token `stop`.
         """

@@ -114,13 +114,13 @@ class TorchDecoder:
         self.model.generation_config = plain_generation_config(self.model.config, forced_bos_token_id=first)
 
     def decode(
-        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool
+        self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool, stop: int | None = None
     ) -> Iterator[list[Hypothesis]]:
         """Decode batch by batch. When memory runs out, batches are halved from then on."""
         remaining = iter(sources)
         while batch := list(itertools.islice(remaining, min(batch_size, self.largest_batch))):
             try:
-                beams = self._generate(batch, search)
+                beams = self._generate(batch, search, stop)
             except torch.OutOfMemoryError:
                 beams = []  # its tensors are freed only after this block
             if beams:
@@ -133,13 +133,14 @@ class TorchDecoder:
                 torch.cuda.empty_cache()
                 logger.info("Memory ran out, so batches now hold %d windows", self.largest_batch)
 
-    def _generate(self, batch: list[list[int]], search: Search) -> list[Hypothesis]:
+    def _generate(self, batch: list[list[int]], search: Search, stop: int | None) -> list[Hypothesis]:
         padding = self.model.config.pad_token_id
         ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, batch)), True, padding).to(self.model.device)
         output = self.model.generate(
             input_ids=ids,
             attention_mask=ids.ne(padding).long(),
             **search_arguments(search),
+            eos_token_id=[self.model.config.eos_token_id, *([] if stop is None else [stop])],
             num_return_sequences=search.num_beams,
             output_scores=True,
             return_dict_in_generate=True,

@@ -1,14 +1,17 @@
 """A document, analysed once and shared by everything that reads it."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from keyphrasekit.text.candidates import Candidates, ngram_candidates, noun_candidates
+from keyphrasekit.text.broken_words import SOFT_HYPHEN, join_broken_words
+from keyphrasekit.text.candidates import Candidates, Mention, ngram_candidates, noun_candidates
 from keyphrasekit.text.document import FIELDS, Document, Field, Span
 from keyphrasekit.text.keys import Key, stem_key
 from keyphrasekit.text.language import is_english
+from keyphrasekit.text.names import find_names
 from keyphrasekit.text.parts_of_speech import tag
 from keyphrasekit.text.phrases import Phrase
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
@@ -16,6 +19,12 @@ from keyphrasekit.text.tokens import Sentence, split_sentences
 from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
+_MISSING = re.compile(
+    r"\s*(?:NA|N/A|n/a|nan|NaN|NULL|null|None|(?i:no abstract(?: available)?))\.?\s*"
+)  # as a whole field
+_AS_SHOWN = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", SOFT_HYPHEN: ""}
+)
 
 
 class Analysis:
@@ -23,9 +32,9 @@ class Analysis:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.sentences = [
-            Sentence(field, tokens) for field in FIELDS for tokens in split_sentences(getattr(document, field))
-        ]
+        texts = {field: getattr(document, field) for field in FIELDS}
+        self._texts = {field: join_broken_words(text) for field, text in texts.items() if not _MISSING.fullmatch(text)}
+        self.sentences = [Sentence(field, own) for field, text in self._texts.items() for own in split_sentences(text)]
         self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
         self._phrases: dict[Key, Phrase | None] = {}
 
@@ -53,6 +62,11 @@ class Analysis:
     def nouns(self) -> Candidates:
         """The noun phrases."""
         return noun_candidates(self.words, self.tags)
+
+    @cached_property
+    def names(self) -> dict[int, Mention]:
+        """For each word in a name of several words, that name."""
+        return {place: name for name in find_names(self.words) for place in range(*name)}
 
     @cached_property
     def topical(self) -> list[int]:
@@ -95,14 +109,15 @@ class Analysis:
 
     def slice(self, field: Field, start: int, end: int) -> str:
         """A stretch of the document on one line."""
-        return one_line(getattr(self.document, field)[start:end])
+        return one_line(self._texts[field][start:end])
 
     def _spelling(self, spans: Sequence[Span]) -> str:
-        """The first mention that stands on one line, if there is one."""
-        mentions = (getattr(self.document, span["field"])[span["start"] : span["end"]] for span in spans)
-        return next((text for text in mentions if text == " ".join(text.split())), None) or self.slice(**spans[0])
+        """The first mention that can be shown as it is, if there is one."""
+        mentions = (self._texts[span["field"]][span["start"] : span["end"]] for span in spans)
+        return next((text for text in mentions if text == one_line(text)), None) or self.slice(**spans[0])
 
 
 def one_line(text: str) -> str:
-    """Collapse white space, and rejoin a compound that was wrapped at its hyphen."""
+    """Collapse white space, spell out ligatures, and rejoin a compound that was wrapped at its hyphen."""
+    text = text if text.isascii() else text.translate(_AS_SHOWN)
     return " ".join("-".join(piece.lstrip() for piece in text.replace("\r", "").split("-\n")).split())

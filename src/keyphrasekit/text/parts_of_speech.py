@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.text.function_words import is_function_word
@@ -30,13 +31,44 @@ def _tagger_form(token: Token) -> str:
     return word if len(word) <= 32 else word[:16] + word[-16:]  # HanTa's time is quadratic in a word's length
 
 
+@lru_cache(maxsize=25_000)
+def usual_class(word: str) -> str:
+    """Whether a word is mostly a noun, adjective, infinitive, verb or other. It is quicker than tagging a sentence."""
+    form = _tagger_form(Token(word, 0, len(word), "word"))
+    if not form[1:].islower() or not form.replace("-", "").isalpha():  # a name, such as iPhone or CO2
+        return "noun"
+    c5 = max(_hanta_model().tag_word(form.lower()), key=lambda option: option[1], default=("NN", 0))[0]
+    if c5.startswith(("NN", "NP", "UNC", "ZZ")):
+        return "noun"
+    if c5.startswith("AJ") or "-" in form:
+        return "adjective"
+    return "infinitive" if c5 in ("VVB", "VVI") else "verb" if c5.startswith("V") else "other"
+
+
+def is_common_word(word: str) -> bool:
+    """Whether a word is among the 29,000 that the tagger knows whole."""
+    return word in _hanta_model().cache
+
+
+def is_title_case(words: Sequence[str]) -> bool:
+    """Whether A Sentence Is Written Like This."""
+    content = [word for word in words if word[0].isalpha() and not is_function_word(word)]
+    return len(content) >= 3 and sum(word[0].isupper() for word in content) >= 0.8 * len(content)
+
+
 @cache
-def _hanta() -> _TagWords:
+def _hanta_model() -> Any:
     from HanTa import HanoverTagger
 
     # An absolute path, since HanTa would first unpickle a file of that name from the working directory.
     model = HanoverTagger.HanoverTagger(str(Path(HanoverTagger.__file__).with_name("morphmodel_en.pgz")))
     model.analyze_forward = lru_cache(maxsize=100_000)(model.analyze_forward)
+    return model
+
+
+@cache
+def _hanta() -> _TagWords:
+    model = _hanta_model()
 
     @lru_cache(maxsize=16_000)  # titles are tagged twice in mining, and a corpus once for each fit
     def run(*words: str) -> list[str]:
@@ -47,11 +79,8 @@ def _hanta() -> _TagWords:
 
 
 def _without_title_case(words: list[str]) -> list[str]:
-    """In A Sentence Written Like This, capitals would make every word a proper noun."""
-    content = [word for word in words if word[0].isalpha() and not is_function_word(word)]
-    if len(content) < 3 or sum(word[0].isupper() for word in content) < 0.8 * len(content):
-        return words
-    return [word.lower() if word.istitle() else word for word in words]
+    """Its capitals would make every word a proper noun."""
+    return [word.lower() if word.istitle() else word for word in words] if is_title_case(words) else words
 
 
 def _penn(word: str, c5: str, before: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from keyphrasekit.text.broken_words import SOFT_HYPHEN
 from keyphrasekit.text.document import Field, Span
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, fold, phrase_parts, token_parts, word_key
@@ -58,7 +59,7 @@ class ProtocolIndex(_Index):
 
     def _keyed_parts(self, token: Token) -> list[tuple[str, Token]]:
         parts = token_parts(token) or [token]
-        return [(key, part) for part in parts for key in protocol_key(part.text)]
+        return [(key, part) for part in parts for key in protocol_key(part.text.replace(SOFT_HYPHEN, ""))]
 
     def find(self, phrase: str) -> list[Span]:
         """Every mention of the phrase."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from keyphrasekit.text.broken_words import SOFT_HYPHEN
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, token_parts, word_key
 from keyphrasekit.text.protocol import protocol_key
@@ -35,4 +36,5 @@ def read_words(sentences: Iterable[Sentence]) -> list[Word]:
 def _describe(text: str, kind: str) -> tuple[Key, Key, bool, bool]:
     key = tuple(word_key(part.text) for part in token_parts(Token(text, 0, len(text), kind)))
     is_word = kind == "word"
+    text = text.replace(SOFT_HYPHEN, "")
     return key, protocol_key(text), is_word and not is_function_word(text), is_word and any(map(str.isalpha, text))

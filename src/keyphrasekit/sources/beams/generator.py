@@ -11,7 +11,7 @@ from keyphrasekit.runtime.interface import Decoder, Hypothesis, Search
 from keyphrasekit.runtime.threads import until_failure
 from keyphrasekit.runtime.weights import Weights
 from keyphrasekit.sources.beams.configuration import GeneratorConfig
-from keyphrasekit.sources.beams.forms import join_fields, write_sentences
+from keyphrasekit.sources.beams.forms import DELIMITER, ask_for_absent, join_fields, write_sentences
 from keyphrasekit.sources.beams.grounding import Grounder
 from keyphrasekit.sources.beams.votes import Beam, RawBeam, read_beam
 from keyphrasekit.store.config import read_json, reading
@@ -57,13 +57,18 @@ class Generator:
         search: Search,
         batch_size: int = 16,
         shortlist: bool = False,
-        opening: int | None = None,
+        absent: bool = False,
     ) -> Iterator[tuple[Analysis, list[list[RawBeam]]]]:
-        """Each document with its windows' beams. If reading one fails, those before it still come out first."""
+        """Each document with its windows' beams. If reading one fails, those before it still come out first.
+
+        With `absent`, the model is asked for absent phrases, and each beam ends after one.
+        """
         failures: list[Exception] = []
-        prepared = ((analysis, self.sources(analysis, opening)) for analysis in analyses)
+        prepared = ((analysis, self.sources(analysis, absent)) for analysis in analyses)
         ahead, behind = itertools.tee(until_failure(prepared, failures))
-        decoded = self.decoder.decode((ids for _, sources in ahead for ids in sources), search, batch_size, shortlist)
+        stop = self.weights.tokenizer.token_to_id(DELIMITER) if absent else None
+        inputs = (ids for _, sources in ahead for ids in sources)
+        decoded = self.decoder.decode(inputs, search, batch_size, shortlist, stop)
         for analysis, sources in behind:
             yield analysis, [list(map(self._as_text, beams)) for beams in itertools.islice(decoded, len(sources))]
         if failures:
@@ -74,10 +79,9 @@ class Generator:
         ground = Grounder(analysis, self._lexicon if analysis.english else None)
         return [[read_beam(beam, ground) for beam in window] for window in beams]
 
-    def sources(self, analysis: Analysis, opening: int | None = None) -> list[list[int]]:
-        """The token ids of a document's windows, or of their openings. Those with nothing to find are left out."""
+    def sources(self, analysis: Analysis, absent: bool = False) -> list[list[int]]:
+        """The token ids of a document's windows. Those with nothing to find are left out."""
         settings = self.settings
-        longest = min(opening or settings.max_source_tokens, settings.max_source_tokens)
         limit = settings.max_source_tokens - _RESERVED_TOKENS
         parts = windows(analysis.sentences, self._size, limit)
         if len(parts) > 2:  # the model favours what a window starts with, so a long text's ending gets one of its own
@@ -87,8 +91,9 @@ class Generator:
             words = (token.text for sentence in window for token in sentence.tokens if token.kind == "word")
             if any(not is_function_word(word) and any(map(str.isalpha, word)) for word in words):
                 title, body = (write_sentences([s for s in window if s.field == f], settings.text_form) for f in FIELDS)
-                ids = self.weights.tokenizer.encode(join_fields(title, body, settings.separator)).ids
-                sources.append(ids[:-1][: longest - 1] + ids[-1:])
+                source = join_fields(title, body, settings.separator)
+                ids = self.weights.tokenizer.encode(ask_for_absent(source) if absent else source).ids
+                sources.append(ids[:-1][: settings.max_source_tokens - 1] + ids[-1:])
         return sources
 
     def _size(self, sentence: Sentence) -> int:

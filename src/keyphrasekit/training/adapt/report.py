@@ -43,7 +43,7 @@ def tag(generator: Path, ranker: Ranker, documents: Sequence[Document], work: Pa
     """One model's phrases."""
     logger.info("Tagging the held-out documents: %s", name)
     journal = BeamJournal(work / f"beams-{name}.jsonl", generator, ranker)
-    lists = [list(ranker.rank(features)) for features in journal.features(documents, name.title())]
+    lists = fitting.rank_all(ranker, journal.features(documents, name.title()))
     return Predictions(lists, fitting.above_cuts(lists, ranker.settings))
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from keyphrasekit.corpora.documents import list_files
@@ -43,6 +44,7 @@ from keyphrasekit.training.ranker.journal import BeamJournal
 
 logger = logging.getLogger(__name__)
 _SAMPLE = 200  # documents that show how familiar a collection is
+_UNFAMILIAR = 0.05  # the share of a collection's documents that get no suggestions from such a ranker's bank
 _NEAR = 0.25  # the share of them that the first bank must know, to be kept
 
 
@@ -121,7 +123,7 @@ def _train(
     seed: int,
     work: Path,
 ) -> Ranker:
-    adapted = stages.train_bart(generator, first.embedder, parts, plan, rates, seed, work)
+    adapted = stages.train_bart(generator, first, parts, plan, rates, seed, work)
     folder = adapted / FOLDER
     # Without labels, a tenth of the documents stay out of the bank, to show what is familiar to it.
     aside = [] if parts.labelled else parts.unlabelled[: min(100, max(3, len(parts.unlabelled) // 10))]
@@ -134,8 +136,10 @@ def _train(
         assemble(folder, first.settings, spans, first.embedder, documents, earlier)
     CorpusRecord.load(first.folder).including(parts.labelled + parts.ranker).save(folder)
     ranker = Ranker(folder, first.runtime)
-    least = fitting.least_familiarity(_familiarities(ranker, aside) or [0])
-    ranker.settings = replace(first.settings, least_familiarity=least)
+    ranker.settings = first.settings
+    if first.settings.least_familiarity:  # its network has not learned to weigh that
+        least = np.quantile(_familiarities(ranker, aside or parts.ranker) or [0], _UNFAMILIAR)
+        ranker.settings = replace(first.settings, least_familiarity=round(float(least), 3))
     ranker.network = first.network
     if parts.ranker:
         logger.info("Fitting the ranker")

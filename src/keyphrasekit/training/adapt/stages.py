@@ -70,9 +70,10 @@ def pseudo_rows(documents: Sequence[Document], embed: Embed, form: str) -> list[
     ]
 
 
-def labelled_rows(documents: Sequence[Document], form: str) -> list[Row]:
-    """LRFT's rows."""
-    examples = (labelled_example(document, form) for document in documents)
+def labelled_rows(documents: Sequence[Document], form: str, absent: bool = False) -> list[Row]:
+    """LRFT's rows. For a model that is asked for `absent` phrases, two in three teach that."""
+    examples = [labelled_example(document, form) for document in documents]
+    examples = [example.absent_only() if absent and n % 3 else example for n, example in enumerate(examples)]
     return [
         {"source": example.source, "target": write_target(example.present + example.absent)} for example in examples
     ]
@@ -91,7 +92,7 @@ def mined_labels(documents: Sequence[Document]) -> list[Document]:
 
 
 def train_bart(
-    generator: Generator, embed: Embed, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path
+    generator: Generator, ranker: Ranker, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path
 ) -> Path:
     """Train what is left of TPG and LRFT, and give a generator's folder with the result."""
     folder = work / "generator"
@@ -100,10 +101,10 @@ def train_bart(
         return folder
     everything = parts.unlabelled + parts.labelled
     if not (work / "tpg.json").is_file():
-        write_json(work / "tpg.json", pseudo_rows(everything[: plan.tpg], embed, settings.form))
+        write_json(work / "tpg.json", pseudo_rows(everything[: plan.tpg], ranker.embedder, settings.form))
     rows = {
         "tpg": read_json(work / "tpg.json"),
-        "lrft": labelled_rows(parts.labelled[: plan.lrft], settings.form),
+        "lrft": labelled_rows(parts.labelled[: plan.lrft], settings.form, bool(ranker.settings.absent_beams)),
     }
     if not rows["tpg"]:
         raise InputError("no phrase could be mined from the documents: do they hold English text?")

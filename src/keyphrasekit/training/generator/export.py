@@ -12,7 +12,7 @@ from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.interface import Search
 from keyphrasekit.runtime.processes import is_main
 from keyphrasekit.sources.beams.configuration import GeneratorConfig
-from keyphrasekit.sources.beams.forms import DELIMITER, SEP
+from keyphrasekit.sources.beams.forms import ABSENT, DELIMITER, SEP
 from keyphrasekit.sources.beams.generator import WORDS_FILE, Generator
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.atomic import write_text
@@ -75,7 +75,8 @@ def _export(
 
     last = list(recipe.stages.values())[-1].model_copy(update={"max_rows": 1, "max_validation_rows": None})
     rows = without_documents(load_stage_data(last, recipe.form)["validation"], set(record.documents))
-    validation = list(_documents(rows or splits[-1]["validation"], recipe.tuning_rows))
+    lists = (rows or splits[-1]["validation"]).filter(lambda row: not row["source"].startswith(ABSENT))
+    validation = list(_documents(lists or splits[-1]["validation"], recipe.tuning_rows))
     settings, scores = tune(Generator(draft, Runtime.choose()), validation)
     settings.write(draft)
     write_text(draft / "README.md", model_card(recipe, settings, reports, scores, len(validation)))
@@ -116,5 +117,5 @@ def _documents(rows: Any, limit: int) -> Iterator[Document]:
     for row in rows.select(range(min(limit, len(rows)))):
         if str(row.get("id")).endswith("#masked"):  # a copy of the row before
             continue
-        title, _, text = row["source"].rpartition(f" {SEP} ")
+        title, _, text = row["source"].removeprefix(f"{ABSENT} ").rpartition(f" {SEP} ")
         yield Document(text, title, keyphrases=tuple((phrase,) for phrase in row["target"].split(DELIMITER)))

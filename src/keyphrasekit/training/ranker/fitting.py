@@ -1,7 +1,7 @@
 """Fit a ranker's network, and tune its cuts."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,8 @@ from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.features import Features
 from keyphrasekit.ranking.model import NETWORK_FILE, Ranker
 from keyphrasekit.ranking.network import Network
+from keyphrasekit.ranking.selection import lowered
+from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.store.atomic import atomic_write
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.generator.tuning import score_ranked
@@ -23,7 +25,6 @@ from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 Ranked = Sequence[Sequence[Keyphrase]]
 _CUTS = [round(n / 100, 2) for n in (*range(5, 20), *range(20, 62, 2))]
 _NEARLY = 0.95  # of the best F1
-UNFAMILIAR = 0.05  # the share of documents on a bank's own subjects that get no phrases from it
 
 
 def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
@@ -48,18 +49,14 @@ def learn(
     return fit_network([row for own in features for row in own.rows], gold, seed, start)
 
 
-def least_familiarity(values: Sequence[float], share: float = UNFAMILIAR) -> float:
-    """Below this, a text is farther from the bank's subjects than all but that share of some documents."""
-    return round(float(np.quantile(values, share)), 3)
+def rank_all(ranker: Ranker, features: Iterable[Features]) -> Ranked:
+    """Each document's phrases, as `min_score=0` gives them."""
+    return [list(tidy(ranker.rank(own))) for own in features]
 
 
-def tune(
-    ranker: Ranker, features: Sequence[Features], documents: Sequence[Document], unfamiliar: float = UNFAMILIAR
-) -> Ranked:
-    """Give the ranker cuts and a familiarity that suit the documents, and give their phrases."""
-    least = least_familiarity([own.familiarity for own in features], unfamiliar)
-    ranker.settings = replace(ranker.settings, least_familiarity=least)
-    lists = [list(ranker.rank(own)) for own in features]
+def tune(ranker: Ranker, features: Sequence[Features], documents: Sequence[Document]) -> Ranked:
+    """Give the ranker cuts that suit the documents, and give their phrases."""
+    lists = rank_all(ranker, features)
     ranker.settings = replace(
         ranker.settings, cut=_cut(lists, documents, True), absent_cut=_cut(lists, documents, False)
     )
@@ -86,7 +83,8 @@ def headline(
 
 def above_cuts(lists: Ranked, settings: RankerConfig) -> Ranked:
     """What the pipeline returns by default."""
-    return [[p for p in own if p["score"] >= (settings.cut if p["present"] else settings.absent_cut)] for own in lists]
+    cuts = ({True: lowered(settings.cut, own), False: settings.absent_cut} for own in lists)
+    return [[p for p in own if p["score"] >= cut[p["present"]]] for own, cut in zip(lists, cuts, strict=True)]
 
 
 def calibration(lists: Ranked, documents: Sequence[Document]) -> list[tuple[str, int, float]]:

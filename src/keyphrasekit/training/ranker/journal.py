@@ -26,24 +26,33 @@ class BeamJournal:
 
     def features(self, documents: Sequence[Document], label: str, num_beams: int | None = None) -> list[Features]:
         """Each document's candidates and their features. Only documents that the file lacks are decoded."""
-        generator = self._generator
-        search = self._ranker.settings.search(generator.settings.search, num_beams)
-        opening = None if num_beams else self._ranker.settings.opening
-        known = dict(self._journal)
-        names = [_entry_name(document, search, opening) for document in documents]
-        missing = {name: document for name, document in zip(names, documents, strict=True) if name not in known}
-        decoded = generator.decode(map(Analysis, missing.values()), search, shortlist=True, opening=opening)
+        settings = self._ranker.settings
+        lists = self._beams(documents, settings.search(self._generator.settings.search, num_beams), label, absent=False)
+        suggestions = self._beams(documents, settings.absent_search, label, absent=True)
         features = []
-        with self._journal.appending() as append:
-            for name, document in zip(names, tqdm(documents, label, unit="doc", disable=None), strict=True):
-                if name not in known:
-                    known[name] = next(decoded)[1]
-                    append([name, known[name]])
-                analysis = Analysis(document)
-                windows = generator.read(analysis, ([RawBeam(*beam) for beam in own] for own in known[name]))
-                features.append(self._ranker.features(analysis, windows))
+        for document, *beams in zip(tqdm(documents, label, unit="doc", disable=None), lists, suggestions, strict=True):
+            analysis = Analysis(document)
+            features.append(self._ranker.features(analysis, *(self._generator.read(analysis, own) for own in beams)))
         return features
 
+    def _beams(
+        self, documents: Sequence[Document], search: Search | None, label: str, absent: bool
+    ) -> list[list[list[RawBeam]]]:
+        if not search:
+            return [[] for _ in documents]
+        known = dict(self._journal)
+        names = [_entry_name(document, search, absent) for document in documents]
+        missing = {name: document for name, document in zip(names, documents, strict=True) if name not in known}
+        if missing:
+            decoded = self._generator.decode(map(Analysis, missing.values()), search, shortlist=True, absent=absent)
+            with self._journal.appending() as append:
+                for name, (_, beams) in zip(
+                    tqdm(missing, f"{label}: BART", unit="doc", disable=None), decoded, strict=True
+                ):
+                    known[name] = beams
+                    append([name, beams])
+        return [[[RawBeam(*beam) for beam in window] for window in known[name]] for name in names]
 
-def _entry_name(document: Document, search: Search, opening: int | None) -> str:
-    return hashlib.sha256(ascii((document.title, document.text, search, opening)).encode()).hexdigest()[:20]
+
+def _entry_name(document: Document, search: Search, absent: bool) -> str:
+    return hashlib.sha256(ascii((document.title, document.text, search, absent)).encode()).hexdigest()[:20]

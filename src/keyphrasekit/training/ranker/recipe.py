@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
@@ -30,7 +30,7 @@ from keyphrasekit.training.output import GENERATOR, OutputFolder
 from keyphrasekit.training.ranker import fitting
 from keyphrasekit.training.ranker.assembly import assemble
 from keyphrasekit.training.ranker.journal import BeamJournal
-from keyphrasekit.training.recipes import Run, Share
+from keyphrasekit.training.recipes import Run
 
 Files = Annotated[list[str], Field(min_length=1)]
 _TASK = "keyphrase-generation"
@@ -48,11 +48,10 @@ class RankerRecipe(Run):
     bank: Files
     ranker: Files
     validation: Files
-    beams: Annotated[list[PositiveInt], Field(min_length=1)] = [8, 20, 8, 4]
-    num_beams: PositiveInt = 4
+    beams: Annotated[list[NonNegativeInt], Field(min_length=1)] = [8, 20, 8, 4]
+    num_beams: NonNegativeInt = 4
     max_new_tokens: PositiveInt | None = None
-    opening: Annotated[int, Field(ge=16)] | None = None
-    unfamiliar: Share = fitting.UNFAMILIAR
+    absent_beams: NonNegativeInt = 0
     seed: int = 1
 
 
@@ -82,7 +81,9 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
         assemble(work / FOLDER, settings, spans, embedder, bank)
 
     ranker = Ranker(work / FOLDER, runtime)
-    ranker.settings = replace(ranker.settings, **recipe.model_dump(include={"num_beams", "max_new_tokens", "opening"}))
+    ranker.settings = replace(
+        ranker.settings, **recipe.model_dump(include={"num_beams", "max_new_tokens", "absent_beams"})
+    )
     journal = BeamJournal(work / "beams.jsonl", generator.folder, ranker)
     # With several widths the network learns to allow for the width, so `num_beams` can change in use.
     shares = [(unseen[n :: len(recipe.beams)], width) for n, width in enumerate(recipe.beams)]
@@ -90,7 +91,7 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     for own, width in shares:
         features += journal.features(own, f"{width} beams", None if width == recipe.num_beams else width)
     ranker.network = fitting.learn(features, [document for own, _ in shares for document in own], recipe.seed)
-    lists = fitting.tune(ranker, journal.features(validation, "Validation"), validation, recipe.unfamiliar)
+    lists = fitting.tune(ranker, journal.features(validation, "Validation"), validation)
     fitting.save(ranker)
     trained_on.including([*bank, *unseen]).save(ranker.folder)
     scores = fitting.headline(lists, validation, ranker.settings)

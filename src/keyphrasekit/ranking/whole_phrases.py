@@ -1,0 +1,97 @@
+"""Make a phrase from the text one that a person would give: no verb, and no piece of a name or a compound."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.candidates import Mention
+from keyphrasekit.text.keys import Key
+from keyphrasekit.text.parts_of_speech import usual_class
+from keyphrasekit.text.phrases import Phrase
+
+OWN_MENTIONS = 3  # outside a longer phrase, which make a part a subject of its own
+_LONGEST_COMPOUND = 4
+_VERBS = ("infinitive", "verb")
+_BEFORE_A_VERB = frozenset("can cannot could he i may might must she should they we will would you".split())
+_OFTEN_BEFORE_A_VERB = frozenset("are be been is to was were".split())
+
+
+def whole_phrase(phrase: Phrase, analysis: Analysis) -> Phrase | None:
+    """The phrase itself, or the name or compound that it is only a piece of, or None if it is only ever a verb."""
+    mentions = analysis.ngrams.get(phrase.key)
+    if not mentions or not phrase.spans:
+        return phrase
+    if all(_is_verbal(mention, analysis) for mention in mentions):
+        return None
+    names = analysis.names
+    named = [Mention(names.get(m.start, m).start, names.get(m.end - 1, m).end) for m in mentions]
+    if set(named).isdisjoint(mentions):
+        whole = named[0]
+    elif all(end - start == 1 for start, end in mentions):
+        whole = _compound(mentions, analysis)
+    else:
+        return phrase
+    return analysis.phrase(_key(whole, analysis)) or phrase
+
+
+def _is_verbal(mention: Mention, analysis: Analysis) -> bool:
+    """Whether it starts with a verb, or ends with a verb or an adverb."""
+    words = analysis.words
+    first = words[mention.start].text
+    last = words[mention.end - 1].text
+    before = words[mention.start - 1].text.lower() if mention.start else ""
+    is_cued = before in _BEFORE_A_VERB or (before in _OFTEN_BEFORE_A_VERB and usual_class(first) in _VERBS)
+    if is_cued and first.islower() and not first.endswith("ing"):
+        return True
+    if last.endswith(("ed", "ify", "ise", "ize", "ly")):
+        return usual_class(last) in (*_VERBS, "other")
+    return _is_headline_verb(mention.end - 1, analysis)
+
+
+def _is_headline_verb(place: int, analysis: Analysis) -> bool:
+    """A headline says "votes" where its story says "voted"."""
+    word = analysis.words[place]
+    if not (0 < place < analysis.title_length - 1 and word.text.endswith("s")):
+        return False
+    forms = [other for other in analysis.words[analysis.title_length :] if other.stem == word.stem]
+    return bool(forms) and all(other.text.endswith("ed") for other in forms)
+
+
+def _compound(mentions: Sequence[Mention], analysis: Analysis) -> Mention:
+    """Grow a single word by the neighbours that most of its mentions have, unless it often stands without them."""
+    total = len(mentions)
+    whole = mentions[0]
+    for _ in range(_LONGEST_COMPOUND - 1):
+        grown: defaultdict[Key, list[Mention]] = defaultdict(list)
+        for mention in mentions:
+            for longer in _longer(mention, analysis, is_repeated=total > 1):
+                grown[_key(longer, analysis)].append(longer)
+        mentions = max(grown.values(), key=len, default=[])
+        if 2 * len(mentions) <= total or total - len(mentions) >= OWN_MENTIONS:
+            break
+        whole = mentions[0]
+    return whole
+
+
+def _longer(mention: Mention, analysis: Analysis, is_repeated: bool) -> Iterator[Mention]:
+    """The mention with the word after it, or before it. Once is enough for a noun, while other words must recur."""
+    words = analysis.words
+    start, end = mention
+
+    def class_at(place: int) -> str:
+        word = words[place] if 0 <= place < len(words) else None
+        if not (word and word.content and word.letters and word.sentence == words[start].sentence):
+            return "other"
+        return "other" if word.text.endswith("ed") or _is_headline_verb(place, analysis) else usual_class(word.text)
+
+    after = class_at(end)
+    is_singular = not words[end - 1].text.endswith("s")  # so a verb would end in s, and "password reset" has none
+    if after == "noun" or (after == "infinitive" and is_singular) or (after in _VERBS and is_repeated):
+        yield Mention(start, end + 1)
+    before = class_at(start - 1)
+    if before == "noun" or (before != "other" and is_repeated):
+        yield Mention(start - 1, end)
+
+
+def _key(mention: Mention, analysis: Analysis) -> Key:
+    return tuple(part for word in analysis.words[slice(*mention)] for part in word.key)
