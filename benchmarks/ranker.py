@@ -1,13 +1,12 @@
-"""The default ranking's scores on labelled files, and what each of its three sources adds.
+"""The default ranking on labelled files: its scores, its nested phrases, its calibration, and what each source adds.
 
-    python benchmarks/ranker.py --tokenised tpg_published/test/*.jsonl --refit runs/corpus/ranker.jsonl
+    python benchmarks/ranker.py CORPORA/fields/test.jsonl --tokenised tpg/*.jsonl --refit runs/subjects/ranker.jsonl
 
 F1@5 is what `kind="present"` or `kind="absent"` gives with `top_k=5`, and F1@M what no option gives. With --refit the
 network is fitted again for each set of sources, without the others' candidates and evidence.
 """
 
 import argparse
-import itertools
 from pathlib import Path
 from statistics import fmean
 
@@ -15,11 +14,18 @@ from keyphrasekit import load
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.pages.cards import table
 from keyphrasekit.ranking.pool import SOURCES
+from keyphrasekit.text.keys import parts_of, product_key, stem_key
 from keyphrasekit.training.ranker import fitting
 from keyphrasekit.training.ranker.journal import BeamJournal
 
-KEYS = ("present_f1@5", "present_f1@M", "absent_f1@5", "absent_f1@M")
-WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
+KEYS = ("present_f1@5", "absent_f1@5", "present_f1@M", "absent_f1@M")
+SOURCE_SETS = (("spans",), ("bank",), ("spans", "beams"), ("spans", "bank"), SOURCES)
+
+
+def nested_share(lists: fitting.Ranked) -> float:
+    """The share of phrases whose stems are a run of another's in the same list."""
+    keys = [[stem_key(product_key(phrase["keyphrase"])) for phrase in own] for own in lists]
+    return fmean(any(key in parts_of(other) for other in own) for own in keys for key in own)
 
 
 def main() -> None:
@@ -40,28 +46,31 @@ def main() -> None:
         documents = list(read_documents([path], labelled=True))
         sets[path] = documents, journal.features(documents, path.stem, args.num_beams)
 
-    def scores(network, sources=SOURCES) -> dict[str, list[float]]:
-        ranker.network = network
+    def scores(sources: tuple[str, ...]) -> dict[str, list[float]]:
         rows = {}
         for path, (documents, features) in sets.items():
-            lists = [list(ranker.rank(own.only(*sources))) for own in features]
+            lists = fitting.rank_all(ranker, (own.only(*sources) for own in features))
             found = fitting.headline(lists, documents, ranker.settings, "none" if path in args.tokenised else "meng")
-            rows[path.parent.name if path.stem in ("test", "validation") else path.stem] = [found[key] for key in KEYS]
+            near_half = (share for band, _, share in fitting.calibration(lists, documents) if band.startswith("0.45"))
+            name = path.parent.name if path.name.startswith(("test.", "validation.")) else path.stem
+            rows[name] = [found[key] for key in KEYS]
+            rows[name] += nested_share(fitting.above_cuts(lists, ranker.settings)), next(near_half, float("nan"))
             if len(rows) == len(args.tokenised):
                 rows["mean"] = list(map(fmean, zip(*rows.values(), strict=True)))
         return rows
 
-    own = scores(ranker.network)
-    print(table(["", *KEYS], ([name, *(f"{100 * v:.2f}" for v in row)] for name, row in own.items())), flush=True)
+    own = scores(SOURCES)
+    header = ["", *KEYS, "nested", "gold near 0.5"]
+    print(table(header, ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in own.items())), flush=True)
     if args.refit:
         unseen = list(read_documents([args.refit], labelled=True))
-        shares = [(unseen[n :: len(WIDTHS)], width) for n, width in enumerate(WIDTHS)]
-        features = [own for part, width in shares for own in journal.features(part, "refit", width)]
-        documents, rows = [document for part, _ in shares for document in part], []
+        features = journal.features(unseen, "refit", args.num_beams)
         names = [name for name in own if name not in [path.stem for path in args.tokenised]]
-        for sources in (s for size in (1, 2, 3) for s in itertools.combinations(SOURCES, size)):
-            found = scores(fitting.learn([own.only(*sources) for own in features], documents, 1), sources)
-            rows.append([" + ".join(sources), *(f"{100 * found[n][0]:.1f} / {100 * found[n][2]:.1f}" for n in names)])
+        rows = []
+        for sources in SOURCE_SETS:
+            ranker.network = fitting.learn([own.only(*sources) for own in features], unseen, seed=1)
+            found = scores(sources)
+            rows.append([" + ".join(sources), *(f"{100 * found[n][0]:.1f} / {100 * found[n][1]:.1f}" for n in names)])
         print("\n" + table(["Present / absent F1@5", *names], rows))
 
 

@@ -2,7 +2,7 @@
 
     python datasets_scripts/all_subjects.py CORPORA runs/subjects
 
-CORPORA holds what shipped_corpus.py reads, and also fields and general: see docs/datasets.md. No test file is read.
+CORPORA holds what shipped_corpus.py reads, and also fields, general and duc: see docs/datasets.md. No test file is read.
 """
 
 import argparse
@@ -35,7 +35,6 @@ FILES = {"fields": "fields/train.jsonl.gz", "general": "general/train.jsonl.gz"}
 # The encoder and BART learn nothing from these subjects, so that a trial can show how they do on a new one.
 LEFT_OUT = ("economics", "materials", "philosophy", "veterinary")
 QUESTIONS = ("general", "stackexchange")
-RANKER = 2_200
 DIAGNOSED = {"abstracts": 1_100, "questions": 500}
 BART = 4_400  # labelled documents, beside the 5,000 that it has from shipped_corpus.py
 TITLED = 550  # documents from `fields`, and as many from `general/unlabelled`, for pseudo labels
@@ -64,6 +63,21 @@ def titled(corpora: Path, abstracts: list[Document]) -> list[Document]:
     others = shuffled(list(read_documents((corpora / "general").glob("unlabelled.jsonl*"))))
     chosen = [document for document in abstracts if str(document.id).startswith("fields")][-TITLED:] + others[:TITLED]
     return shuffled([replace(d, text=" ".join(d.text.split()[:130]), keyphrases=()) for d in chosen])
+
+
+def as_pasted(abstracts: list[Document]) -> Iterable[Document]:
+    """A fifth of them without a title, and half of those short. Otherwise the ranker takes such texts for questions."""
+    for place, document in enumerate(abstracts):
+        opening = " ".join(document.text.split()[:50])
+        text = {0: document.text, 1: document.text, 2: opening, 3: document.title or opening}.get(place % 20)
+        yield replace(document, title="", text=text) if text else document
+
+
+def news_leads(corpora: Path) -> Iterable[Document]:
+    """The openings of news stories, with the keyphrases that they hold. They show the ranker a text far from its bank."""
+    for story in read_documents((corpora / "duc").glob("train.jsonl*"), labelled=True):
+        lead = replace(story, id=f"duc:{story.id}", text=" ".join(story.text.split()[:150]))
+        yield replace(lead, keyphrases=tuple((phrase,) for phrase in labelled_example(lead, "natural").present))
 
 
 def draw(corpora: Path) -> dict[str, list[Document]]:
@@ -97,7 +111,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     drawn["lrft"] = list(itertools.islice(with_known_absent(learned, uses), BART))
     drawn["tpg"] = titled(corpora, drawn["encoder-abstracts"])
     unseen = {domain: drawn.pop(f"unseen-{domain}") for domain in DIAGNOSED}
-    drawn["ranker"] = shuffled(unseen["abstracts"] + unseen["questions"])[:RANKER]
+    drawn["ranker"] = shuffled([*as_pasted(unseen["abstracts"]), *unseen["questions"], *news_leads(corpora)])
     for domain, size in DIAGNOSED.items():
         validation = drawn.pop(f"validation-{domain}")
         drawn[f"diagnosis-{domain}"] = unseen[domain][:size]

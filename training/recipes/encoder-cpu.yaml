@@ -34,8 +34,8 @@ card:
   data: >-
     The heads first learned from 14,785 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021)
     and KP20k (Meng et al., 2017); 1,200 Stack Exchange questions, tagged by their askers (Wang et al., 2019); and 205 news
-    stories, labelled by crowd workers (Marujo et al., 2012). They then learned from 9,600 Web of Science, Scopus and PubMed
-    abstracts on twenty other subjects, labelled by their authors; 3,900 computing abstracts; and 2,500 questions and 18F
+    stories, labelled by crowd workers (Marujo et al., 2012). They then learned from 7,680 Web of Science, Scopus and PubMed
+    abstracts on sixteen other subjects, labelled by their authors; 3,900 computing abstracts; and 2,500 questions and 18F
     blog posts, tagged by their askers and editors. Other documents from those sources served for the diagnosis. No split
     of Inspec, Krapivin, NUS or SemEval was used.
   terms: >-

@@ -21,7 +21,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class GeneratorConfig:
-    """`base_models` maps a role to a `name` and `revision`. `separator` stands between title and body."""
+    """`base_models` maps a role to a `name` and `revision`. `separator` stands between title and body.
+
+    A model that `writes_absent` has learned to give absent phrases alone when its input asks for them.
+    """
 
     base_models: dict[str, dict[str, str | None]]
     text_form: str = "natural"
@@ -30,6 +33,7 @@ class GeneratorConfig:
     search: Search = field(default_factory=Search)
     evidence: Evidence = field(default_factory=Evidence)
     cut: float = 0.0
+    writes_absent: bool = False
     format_version: int = VERSIONS["generator"]
 
     @classmethod

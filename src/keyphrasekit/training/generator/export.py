@@ -71,6 +71,7 @@ def _export(
         separator=SEP if any(document.title for document in seen) else "",  # TPG alone never shows it a title
         max_source_tokens=recipe.max_source_tokens,
         search=Search(**recipe.search.model_dump()),
+        writes_absent=any(source.startswith(ABSENT) for source in splits[-1]["train"][:_WORD_ROWS]["source"]),
     ).write(draft)
 
     last = list(recipe.stages.values())[-1].model_copy(update={"max_rows": 1, "max_validation_rows": None})

@@ -15,6 +15,8 @@ from keyphrasekit.store.journal import Journal
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
+_WITHOUT_LISTS = 7  # documents, for each one with
+
 
 class BeamJournal:
     """The beams of the generator in a folder. The caller sees to it that the file is never used with another."""
@@ -34,6 +36,20 @@ class BeamJournal:
             analysis = Analysis(document)
             features.append(self._ranker.features(analysis, *(self._generator.read(analysis, own) for own in beams)))
         return features
+
+    def mixed_features(self, documents: Sequence[Document], widths: Sequence[int]) -> list[Features]:
+        """Features under each of those numbers of beams in turn, so that a network learns to allow for `num_beams`.
+
+        Where BART writes no lists by default, most documents get none.
+        """
+        default = self._ranker.settings.num_beams
+        turns = [*widths, *[0] * (0 if default else _WITHOUT_LISTS * len(widths))]
+        features = {}
+        for width in dict.fromkeys(turns):
+            places = [place for place in range(len(documents)) if turns[place % len(turns)] == width]
+            found = self.features([documents[n] for n in places], f"{width} beams", None if width == default else width)
+            features.update(zip(places, found, strict=True))
+        return [features[place] for place in sorted(features)]
 
     def _beams(
         self, documents: Sequence[Document], search: Search | None, label: str, absent: bool

@@ -48,10 +48,10 @@ class RankerRecipe(Run):
     bank: Files
     ranker: Files
     validation: Files
-    beams: Annotated[list[NonNegativeInt], Field(min_length=1)] = [8, 20, 8, 4]
-    num_beams: NonNegativeInt = 4
+    beams: Annotated[list[PositiveInt], Field(min_length=1)] = [8, 20, 8, 4]
+    num_beams: PositiveInt = 4
     max_new_tokens: PositiveInt | None = None
-    absent_beams: NonNegativeInt = 0
+    absent_beams: NonNegativeInt = 8
     seed: int = 1
 
 
@@ -81,16 +81,15 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
         assemble(work / FOLDER, settings, spans, embedder, bank)
 
     ranker = Ranker(work / FOLDER, runtime)
+    absent_beams = recipe.absent_beams if generator.settings.writes_absent else 0
     ranker.settings = replace(
-        ranker.settings, **recipe.model_dump(include={"num_beams", "max_new_tokens", "absent_beams"})
+        ranker.settings,
+        num_beams=0 if absent_beams else recipe.num_beams,
+        max_new_tokens=recipe.max_new_tokens,
+        absent_beams=absent_beams,
     )
     journal = BeamJournal(work / "beams.jsonl", generator.folder, ranker)
-    # With several widths the network learns to allow for the width, so `num_beams` can change in use.
-    shares = [(unseen[n :: len(recipe.beams)], width) for n, width in enumerate(recipe.beams)]
-    features = []
-    for own, width in shares:
-        features += journal.features(own, f"{width} beams", None if width == recipe.num_beams else width)
-    ranker.network = fitting.learn(features, [document for own, _ in shares for document in own], recipe.seed)
+    ranker.network = fitting.learn(journal.mixed_features(unseen, recipe.beams), unseen, recipe.seed)
     lists = fitting.tune(ranker, journal.features(validation, "Validation"), validation)
     fitting.save(ranker)
     trained_on.including([*bank, *unseen]).save(ranker.folder)
