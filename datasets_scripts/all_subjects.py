@@ -2,7 +2,8 @@
 
     python datasets_scripts/all_subjects.py CORPORA runs/subjects
 
-CORPORA holds what shipped_corpus.py reads, and also fields, general and duc: see docs/datasets.md. No test file is read.
+CORPORA holds what shipped_corpus.py reads, and also fields, general and duc: see docs/benchmarks.md.
+No test file is read.
 """
 
 import argparse
@@ -74,7 +75,7 @@ def as_pasted(abstracts: list[Document]) -> Iterable[Document]:
 
 
 def news_leads(corpora: Path) -> Iterable[Document]:
-    """The openings of news stories, with the keyphrases that they hold. They show the ranker a text far from its bank."""
+    """The openings of news stories, with the keyphrases that they hold. They are far from the bank's subjects."""
     for story in read_documents((corpora / "duc").glob("train.jsonl*"), labelled=True):
         lead = replace(story, id=f"duc:{story.id}", text=" ".join(story.text.split()[:150]))
         yield replace(lead, keyphrases=tuple((phrase,) for phrase in labelled_example(lead, "natural").present))

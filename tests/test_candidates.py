@@ -28,7 +28,7 @@ def readings(text, *beams):
         ("IEEE 802.11 and 5G", "ieee 802; ieee [digit] . [digit]; 5g; 802.11", ["IEEE 802.11", "5G"]),
         ("IEEE 802.11 in 1999", "802.11; 1999", ["IEEE 802.11"]),
         ("state-of-the-art AI", "art; ai", ["state-of-the-art", "AI"]),
-        ("We use naïve Bayes and ﬁlters", "naive bayes; filter", ["naïve Bayes", "ﬁlters"]),
+        ("We use naïve Bayes and ﬁlters", "naive bayes; filter", ["naïve Bayes", "filters"]),
         ("The board was urged to raise rates.", "urged raise; the board; urged to; a board", ["board"]),
         ("We count apples, oranges. Pears fall.", "apples oranges; oranges pears; apples, oranges", []),
         ("A deep\nnetwork", "deep network", ["deep network"]),
@@ -76,7 +76,8 @@ BEAMS = ["restaurant reviews; restaurant; neural networks; deep text mining"] * 
 
 def select(**options):
     candidates = evidence_ranking([readings(TEXT, *BEAMS)], Evidence(decay=0.8, absent_weight=0.5))
-    return selection.select(selection.Ranking(Analysis(Document(TEXT)), candidates, 0.46, 0.46), Options.of(**options))
+    ranking = selection.Ranking(Analysis(Document(TEXT)), candidates, 0.46, 0.46, untouched=True)
+    return selection.select(ranking, Options.of(**options))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pytest
+from datasets import load_dataset
 
 from helpers import CORPUS, SAMPLES, write_jsonl
 
 
 def load(folder, config, **options):
-    from datasets import load_dataset
 
     return load_dataset(str(folder), config, **options)
 
@@ -126,3 +126,12 @@ def test_a_data_set_of_text_files_holds_no_path(tmp_path):
     files = {"train": [str(tmp_path / folder / "notes.txt") for folder in "ab"]}
     train, _ = read_splits(files, None, labelled=False, max_chars=1_000)
     assert [document.id for document in train] == ["notes.txt", "notes.txt#2"]
+
+
+def test_a_share_of_the_rows_can_ask_for_absent_phrases_alone(tmp_path, corpus, run):
+    assert run("dataset", "lrft", corpus, "-o", tmp_path / "out", "--absent-share", 0.5)[0] == 0
+    rows = list(load_dataset(str(tmp_path / "out"), "lrft")["train"])
+    asking = [row for row in rows if row["source"].startswith("[absent] ")]
+    assert 0 < len(asking) < len(rows)
+    assert all(row["absent"] and row["target"] == ";".join(row["absent"]) for row in asking)
+    assert all(row["present"] for row in rows if row not in asking)

@@ -106,7 +106,7 @@ def test_a_bad_recipe_is_refused_before_training(refused, ensemble_recipe_for, t
 
 
 def test_the_recipes_list_fourteen_learners_and_the_papers_twenty_four():
-    for name, count in (("aeke-cpu", 14), ("aeke-paper", 24)):
+    for name, count in (("aeke-cpu", 14), ("encoder-cpu", 14), ("aeke-paper", 24)):
         recipe = check_recipe(EnsembleRecipe, read_recipe(ROOT / f"training/recipes/{name}.yaml"), name)
         assert len(recipe.unsupervised) + sum(len(encoder.heads) for encoder in recipe.encoders.values()) == count
 

@@ -21,13 +21,18 @@ def test_fast_generation_never_loads_bart(tiny_ranked, monkeypatch):
 @pytest.mark.shipped
 @pytest.mark.parametrize(
     ("options", "wanted"),
-    [({}, (4, 20)), ({"preset": "best"}, (20, 32)), ({"num_beams": 3}, (3, 32)), ({"ranking": "beams"}, (20, 32))],
+    [
+        ({}, {(8, 9)}),
+        ({"preset": "best"}, {(8, 9), (20, 32)}),
+        ({"num_beams": 3}, {(8, 9), (3, 32)}),
+        ({"ranking": "beams"}, {(20, 32)}),
+    ],
 )
 def test_only_the_default_search_is_short(shipped, monkeypatch, options, wanted):
     searches, decode = [], Int8Decoder.decode
     monkeypatch.setattr(Int8Decoder, "decode", lambda *given: searches.append(given[2]) or decode(*given))
     assert shipped(CORPUS[0], **options)
-    assert [(search.num_beams, search.max_new_tokens) for search in searches] == [wanted]
+    assert {(search.num_beams, search.max_new_tokens) for search in searches} == wanted
 
 
 def test_without_a_ranker_fast_is_fewer_beams_and_best_is_the_default(tiny):

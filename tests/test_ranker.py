@@ -1,8 +1,9 @@
-"""The bank, the tidying, and the ranker as a recipe builds it."""
+"""The bank, and the ranker as a recipe builds it."""
 
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,11 +12,12 @@ from far_texts import FAR
 from helpers import ABSTRACT, CORPUS, SAMPLES, count_passes, phrases, two_domains, write_jsonl
 from keyphrasekit import load, pipeline, score
 from keyphrasekit.errors import InputError
-from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.runtime.ctranslate2_backend import Int8Decoder
 from keyphrasekit.sources.bank import Bank
+from keyphrasekit.sources.beams.configuration import GeneratorConfig
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.keys import product_key
 from keyphrasekit.training.bank.building import build_bank
 from keyphrasekit.training.bank.joining import join_banks
 from keyphrasekit.training.ranker.network import fit_network
@@ -79,33 +81,6 @@ def test_the_bank_offers_the_labels_of_similar_documents(bank):
     assert bank.familiarity(terms("The cost of a field study")) > bank.familiarity(terms("Tomato soup")) == 0
 
 
-@pytest.mark.parametrize(
-    ("text", "ranked", "kept"),
-    [
-        ("A graph neural network.", "graph neural network|neural network|graph", "graph neural network"),
-        ("A graph neural network, or a neural network.", "graph neural network|neural network", None),
-        (
-            "A deep neural network.",
-            "neural network|deep neural network|deep neural",
-            "neural network|deep neural network",
-        ),
-        ("Clustering finds clusters.", "clustering|clusters", "clustering"),
-        ("A data base is a database.", "database|data base", "database"),
-        ("Retrieval of images.", "image retrieval|retrieval of images", "image retrieval"),
-        ("Nothing.", "information retrieval|retrieval|information need", "information retrieval|information need"),
-        (
-            "HTTP, HTTPS, policy, police, Windows 10, Windows 11.",
-            "HTTP|HTTPS|policy|police|Windows 10|Windows 11",
-            None,
-        ),
-    ],
-)
-def test_near_repeats_and_fragments_are_dropped(text, ranked, kept):
-    find = Analysis(Document(text)).product.find
-    found = [{"keyphrase": p, "score": 0.5, "present": bool(find(p)), "spans": find(p)} for p in ranked.split("|")]
-    assert phrases(tidy(found)) == (kept or ranked).split("|")
-
-
 def test_the_network_gives_probabilities_and_a_later_fit_moves_them():
     random = np.random.default_rng(0)
     chances = random.random(20_000)
@@ -132,17 +107,36 @@ def test_a_span_model_that_learned_the_banks_search_runs_once(
     run, ensemble_recipe_for, ranker_recipe_for, tmp_path, monkeypatch
 ):
     assert run(*ensemble_recipe_for(tmp_path / "ensemble", "encoders.tiny.bank_weight=0.05"))[0] == 0
-    assert run(*ranker_recipe_for(tmp_path / "m", f"spans={tmp_path}/ensemble/encoders/tiny", "opening=16"))[0] == 0
+    assert run(*ranker_recipe_for(tmp_path / "m", f"spans={tmp_path}/ensemble/encoders/tiny"))[0] == 0
     passes = count_passes(monkeypatch)
-    sources = []
-    submit = Int8Decoder._submit
-    monkeypatch.setattr(Int8Decoder, "_submit", lambda *given, **k: sources.append(given[1]) or submit(*given, **k))
     tagger = load(model=tmp_path / "m", device="cpu")
     [document] = two_domains(1, seed=9)
     assert set(phrases(tagger(document, top_k=2))) == set(document["keyphrases"])
     assert len(passes) == 1
+
+
+def test_a_generator_that_learned_it_is_asked_for_one_absent_phrase_a_beam(
+    run, ranker_recipe_for, tiny_model, tmp_path, monkeypatch
+):
+    generator = shutil.copytree(tiny_model, tmp_path / "generator")
+    replace(GeneratorConfig.read(generator), writes_absent=True).write(generator)
+    assert run(*ranker_recipe_for(tmp_path / "m", f"generator={generator}", "absent_beams=3"))[0] == 0
+    tagger = load(model=tmp_path / "m", device="cpu")
+    asked = []
+    submit = Int8Decoder._submit
+
+    def record(decoder, source, *given, **options):
+        text = tagger.model.generator.weights.tokenizer.decode(source)
+        asked.append((text.startswith("[absent]"), options["num_beams"]))
+        return submit(decoder, source, *given, **options)
+
+    monkeypatch.setattr(Int8Decoder, "_submit", record)
+    [document] = two_domains(1, seed=9)
+    assert set(phrases(tagger(document, top_k=2))) == set(document["keyphrases"])
     tagger(document, num_beams=2)
-    assert len(sources[0]) == 16 < len(sources[1])
+    tagger(document, ranking="beams", num_beams=4)
+    tagger(document, preset="fast")
+    assert asked == [(True, 3), (False, 2), (True, 3), (False, 4)]
 
 
 def test_the_folder_is_whole_and_names_no_path(tiny_ranked):
@@ -201,11 +195,23 @@ def test_a_newer_ranker_asks_for_an_upgrade(stored):
 
 @pytest.mark.shipped
 @pytest.mark.parametrize("name", FAR)
-def test_far_from_computing_the_bank_is_silent(shipped, name):
-    known = set(shipped.tagger.model.ranker.bank.phrases)
-    result = shipped(FAR[name], min_score=0)
-    assert [phrase for phrase in result if not phrase["present"] and phrase["keyphrase"] in known] == []
+def test_far_from_computing_nothing_is_suggested_from_computing(shipped, name):
+    computing = {"algorithm", "computer", "computing", "data", "design", "learning", "network", "retrieval", "web"}
+    suggested = phrases(shipped(FAR[name], kind="absent"))
+    assert not computing & {word for phrase in suggested for word in product_key(phrase)}
     assert shipped(FAR[name], kind="present")
+
+
+@pytest.mark.shipped
+@pytest.mark.parametrize("backend", ["ctranslate2", "transformers"])
+def test_each_beam_holds_one_absent_phrase(backend):
+    model = load(backend=backend, device="cpu").model
+    analysis = Analysis(Document(**FAR["medicine-knee"]))
+    [(_, beams)] = model.generator.decode([analysis], model.ranker.settings.absent_search, absent=True)
+    [window] = model.generator.read(analysis, beams)
+    assert max(len(beam.phrases) for beam in window) == 1
+    assert len({phrase.key for beam in window for phrase in beam.phrases if not phrase.spans}) >= 3
+    assert 0.01 < sum(beam.probability for beam in window) <= 1
 
 
 @pytest.mark.shipped

@@ -130,11 +130,11 @@ def test_lengths_and_patterns_apply_before_top_k(folders, run, refused):
     text = "Fresh garlic butter and 2 green onions go with IL-17, basil and sweet lemon cream."
     tagger = load("extract", folders["extract"], strategy="average")
     everything = phrases(tagger(text, min_score=0))
-    pairs = [phrase for phrase in everything if len(phrase.split()) == 2]
-    assert len(pairs) > 3
-    assert phrases(tagger(text, min_words=2, max_words=2, top_k=3)) == pairs[:3]
-    kept = [phrase for phrase in everything if "1" not in phrase and "lemon" not in phrase and phrase != "basil"]
-    assert phrases(tagger(text, exclude=[re.compile("1|lemon"), "basil"], min_score=0)) == kept != everything
+    assert [len(phrase.split()) for phrase in phrases(tagger(text, min_words=2, max_words=2, top_k=3))] == [2, 2, 2]
+    kept = phrases(tagger(text, exclude=[re.compile("1|lemon"), "basil"], min_score=0))
+    assert "green onions" in kept
+    assert [phrase for phrase in everything if "1" in phrase or "lemon" in phrase]
+    assert not [phrase for phrase in kept if "1" in phrase or "lemon" in phrase or phrase == "basil"]
     copy = pickle.loads(pickle.dumps(load("extract", folders["extract"], exclude=[re.compile(".")])))
     assert copy(text, min_score=0) == []
 

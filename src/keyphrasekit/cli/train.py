@@ -9,14 +9,12 @@ from typing import Any
 from keyphrasekit.cli import arguments
 from keyphrasekit.cli.fit_ensemble import announce
 from keyphrasekit.runtime.processes import is_main
-from keyphrasekit.store.files import bundled
+from keyphrasekit.store.files import RECIPES, bundled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
-    parser.add_argument(
-        "recipe", metavar="RECIPE", help="a YAML file, or a shipped one: cpu, paper, ranker-cpu, aeke-cpu, aeke-paper"
-    )
+    parser.add_argument("recipe", metavar="RECIPE", help=f"a YAML file, or a shipped one: {', '.join(RECIPES)}")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as stages.lrft.epochs=3")
     parser.add_argument("--overwrite", action="store_true", help="replace a model that another run left in the output")
     arguments.add_device(parser)

@@ -82,6 +82,8 @@ def _longer(mention: Mention, analysis: Analysis, is_repeated: bool) -> Iterator
         word = words[place] if 0 <= place < len(words) else None
         if not (word and word.content and word.letters and word.sentence == words[start].sentence):
             return "other"
+        if word.text[0].isupper() and place > analysis.title_length and words[place - 1].sentence == word.sentence:
+            return "noun"
         return "other" if word.text.endswith("ed") or _is_headline_verb(place, analysis) else usual_class(word.text)
 
     after = class_at(end)

@@ -14,6 +14,7 @@ TAGGERS = ("hanta", "nltk")
 _TagWords = Callable[[list[str]], list[str]]
 
 _ASCII_QUOTES = str.maketrans("‘’“”‐‑–", "''\"\"---", "\u00ad\r\n ")
+_LIKELY = 2  # a tag whose log probability is within this of the best one's
 _DETERMINERS = frozenset(["AT0", "DPS", "AJ0"])
 
 
@@ -37,9 +38,9 @@ def usual_class(word: str) -> str:
     form = _tagger_form(Token(word, 0, len(word), "word"))
     if not form[1:].islower() or not form.replace("-", "").isalpha():  # a name, such as iPhone or CO2
         return "noun"
-    c5 = max(_hanta_model().tag_word(form.lower()), key=lambda option: option[1], default=("NN", 0))[0]
+    c5, *others = [label for label, _ in _hanta_model().tag_word(form.lower(), cutoff=_LIKELY)] or ["NN"]
     if c5.startswith(("NN", "NP", "UNC", "ZZ")):
-        return "noun"
+        return "adjective" if "AJ0" in others and is_common_word(form.lower()) else "noun"  # as with "novel"
     if c5.startswith("AJ") or "-" in form:
         return "adjective"
     return "infinitive" if c5 in ("VVB", "VVI") else "verb" if c5.startswith("V") else "other"

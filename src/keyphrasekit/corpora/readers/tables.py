@@ -26,8 +26,7 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
     head = list(itertools.islice(filled, HEADER_ROWS))
     if not head:
         return
-    likeness = [(0, 0) if isinstance(cells, Broken) else _header_likeness(cells, fields) for _, cells in head]
-    start = likeness.index(max(likeness))
+    start = _header_place([[] if isinstance(cells, Broken) else cells for _, cells in head], fields)
     if isinstance(header := head[start][1], Broken):
         raise InputError(header.problem)
     header = _trimmed(header)
@@ -42,10 +41,11 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
             yield place, _record(names, cells, len(head[start][1]), place)
 
 
-def _header_likeness(cells: list[str], fields: Mapping[str, str]) -> tuple[int, int]:
-    """Two known names show a header. One may as well be a document's cell or a title row, so the width decides."""
-    known = min(2, len(named_roles(cells, fields)))
-    return known, len(_trimmed(cells)) if known == 1 else 0
+def _header_place(rows: list[list[str]], fields: Mapping[str, str]) -> int:
+    """The first row with two known names. One may be a title above the table, so then the row must be the widest."""
+    known = {place: count for place, cells in enumerate(rows) if (count := len(named_roles(cells, fields)))}
+    widest = max((len(_trimmed(rows[place])) for place in known), default=0)
+    return next((place for place, count in known.items() if count > 1 or len(_trimmed(rows[place])) == widest), 0)
 
 
 def _names(source: str, header: Sequence[str], fields: Mapping[str, str]) -> list[str]:
