@@ -38,12 +38,12 @@ search:
   min_new_tokens: 0
   length_penalty: 0.5
   no_repeat_ngram_size: 2
-tuning_rows: 150
+tuning_rows: 120
 
 card:
   license: apache-2.0
   data: >-
-    Keyphrases: 9,400 documents. 5,000 are computer science abstracts from ACM-CR (Boudin, 2021) and KP20k (Meng et al.,
+    Keyphrases: about 8,600 documents. 5,000 are computer science abstracts from ACM-CR (Boudin, 2021) and KP20k (Meng et al.,
     2017). The others are more of those, Web of Science, Scopus and PubMed abstracts on sixteen other subjects, Stack
     Exchange questions and 18F's blog posts. Their authors, askers and editors labelled them. Pseudo labels, which are
     model-labelled: other abstracts and questions, news (Marujo et al., 2012; the BBC, from Greene and Cunningham, 2006; The

@@ -220,14 +220,13 @@ class LRFTBuilder(datasets.GeneratorBasedBuilder):
         config = self.config
         documents = self.documents[split]
         copied = round(config.masked_copies * len(documents)) if split == "train" else 0
+        absent_share = config.absent_share if split == "train" else 0
         for position, document in enumerate(documents):
             examples = {str(document.id): labelled_example(document, config.form)}
             if position < copied and examples[str(document.id)].present:
                 masking = random.Random(f"{config.seed}:{document.id}")
                 examples[f"{document.id}#masked"] = labelled_example(document, config.form, masking)
             for name, whole in examples.items():
-                example = (
-                    whole.absent_only() if random.Random(f"absent:{name}").random() < config.absent_share else whole
-                )
+                example = whole.absent_only() if random.Random(f"absent:{name}").random() < absent_share else whole
                 target = write_target(example.ordered(config.order, seed=name))
                 yield name, {"id": name, "target": target, **vars(example)}

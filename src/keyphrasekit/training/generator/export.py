@@ -76,8 +76,7 @@ def _export(
 
     last = list(recipe.stages.values())[-1].model_copy(update={"max_rows": 1, "max_validation_rows": None})
     rows = without_documents(load_stage_data(last, recipe.form)["validation"], set(record.documents))
-    lists = (rows or splits[-1]["validation"]).filter(lambda row: not row["source"].startswith(ABSENT))
-    validation = list(_documents(lists or splits[-1]["validation"], recipe.tuning_rows))
+    validation = list(_documents(rows or splits[-1]["validation"], recipe.tuning_rows))
     settings, scores = tune(Generator(draft, Runtime.choose()), validation)
     settings.write(draft)
     write_text(draft / "README.md", model_card(recipe, settings, reports, scores, len(validation)))
