@@ -61,14 +61,15 @@ class Generator:
     ) -> Iterator[tuple[Analysis, list[list[RawBeam]]]]:
         """Each document with its windows' beams. If reading one fails, those before it still come out first.
 
-        With `absent`, the model is asked for absent phrases, and each beam ends after one.
+        With `absent`, the model is asked for absent phrases, and each beam ends after one. That takes no
+        `shortlist`, which would save no time, and under which CTranslate2 may miss the end of a phrase.
         """
         failures: list[Exception] = []
         prepared = ((analysis, self.sources(analysis, absent)) for analysis in analyses)
         ahead, behind = itertools.tee(until_failure(prepared, failures))
         stop = self.weights.tokenizer.token_to_id(DELIMITER) if absent else None
         inputs = (ids for _, sources in ahead for ids in sources)
-        decoded = self.decoder.decode(inputs, search, batch_size, shortlist, stop)
+        decoded = self.decoder.decode(inputs, search, batch_size, shortlist and not absent, stop)
         for analysis, sources in behind:
             yield analysis, [list(map(self._as_text, beams)) for beams in itertools.islice(decoded, len(sources))]
         if failures:
