@@ -1,6 +1,6 @@
 """What `adapt` gains on a corpus's test file, by the number of labelled documents.
 
-    python benchmarks/adaptation.py $KEYPHRASEKIT_SHARED/data/inspec --labels 0 100 500 --time-budget 8
+    python benchmarks/adaptation.py CORPORA/inspec --labels 0 100 500 --time-budget 8
 
 `adapt` gets the whole training file, with the keyphrases of all but a seeded sample removed. Finished runs are kept.
 """

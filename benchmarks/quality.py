@@ -1,6 +1,6 @@
 """BART alone on labelled files, under both of its rankings, as a Markdown table with their mean.
 
-    python benchmarks/quality.py $KEYPHRASEKIT_SHARED/tpg_published/test/*.jsonl --tokenize none
+    python benchmarks/quality.py TPG/*.jsonl --tokenize none
 
 It decodes each document once, and gives what `keyphrasekit evaluate` gives with `--ranking paper` and with
 `--ranking beams`. ranker.py scores the default ranking.

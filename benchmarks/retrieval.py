@@ -1,6 +1,6 @@
 """What present and absent keyphrases add to BM25, on ACM-CR's judged citation contexts.
 
-    python benchmarks/retrieval.py $KEYPHRASEKIT_SHARED/data --documents 3000
+    python benchmarks/retrieval.py CORPORA --documents 3000
 
 The collection is the cited papers, filled up with `acm/unlabelled`. Each document's best five phrases of a kind are
 appended to its title and text. Tagging is nearly all of the time, so its results are kept in --cache.

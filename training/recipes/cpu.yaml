@@ -1,4 +1,4 @@
-# Builds the shipped generator on two cores. datasets_scripts/shipped_data.sh makes its data; see docs/shipped-model.md.
+# The shipped generator's first stages. datasets_scripts/shipped_data.sh makes its data; see docs/shipped-models.md.
 format_version: 1
 output: runs/generator
 checkpoints: runs/cpu

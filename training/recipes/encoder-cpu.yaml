@@ -1,5 +1,5 @@
 # Builds the shipped ensemble: it teaches the encoder of aeke-cpu every subject, and to search the phrase bank.
-# datasets_scripts/shipped_data.sh makes its data; see docs/datasets.md.
+# datasets_scripts/shipped_data.sh makes its data; see docs/shipped-models.md.
 format_version: 1
 output: runs/subjects-aeke
 checkpoints: runs/encoder-cpu

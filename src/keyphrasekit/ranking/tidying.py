@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from keyphrasekit.ranking.whole_phrases import OWN_MENTIONS
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, parts_of, product_key, stem_key
 
 CLOSE = 0.7  # with this share of its part's score, a whole phrase is preferred
+OWN_MENTIONS = 2  # outside a longer phrase, which make a part a subject of its own
 _LOOKAHEAD = 20
 # British spellings, each with the American one that stands for both.
 _SPELLINGS = (

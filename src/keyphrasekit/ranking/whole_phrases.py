@@ -9,7 +9,7 @@ from keyphrasekit.text.keys import Key
 from keyphrasekit.text.parts_of_speech import usual_class
 from keyphrasekit.text.phrases import Phrase
 
-OWN_MENTIONS = 3  # outside a longer phrase, which make a part a subject of its own
+_SHORT = 90  # tokens. In so short a text, the models take single words for subjects too readily
 _LONGEST_COMPOUND = 4
 _VERBS = ("infinitive", "verb")
 _BEFORE_A_VERB = frozenset("can cannot could he i may might must she should they we will would you".split())
@@ -58,8 +58,9 @@ def _is_headline_verb(place: int, analysis: Analysis) -> bool:
 
 
 def _compound(mentions: Sequence[Mention], analysis: Analysis) -> Mention:
-    """Grow a single word by the neighbours that most of its mentions have, unless it often stands without them."""
+    """Grow a single word by the neighbours that it has again and again, or in a short text by those it mostly has."""
     total = len(mentions)
+    least = total // 2 + 1 if len(analysis.words) <= _SHORT else max(2, total)
     whole = mentions[0]
     for _ in range(_LONGEST_COMPOUND - 1):
         grown: defaultdict[Key, list[Mention]] = defaultdict(list)
@@ -67,7 +68,7 @@ def _compound(mentions: Sequence[Mention], analysis: Analysis) -> Mention:
             for longer in _longer(mention, analysis, is_repeated=total > 1):
                 grown[_key(longer, analysis)].append(longer)
         mentions = max(grown.values(), key=len, default=[])
-        if 2 * len(mentions) <= total or total - len(mentions) >= OWN_MENTIONS:
+        if len(mentions) < least:
             break
         whole = mentions[0]
     return whole
