@@ -31,10 +31,11 @@ def selected(text, ranked, **options):
     [
         ("A graph neural network.", "graph neural network 0.6|neural network 0.5|graph 0.2", "graph neural network"),
         ("Gene therapy, or a gene.", "gene therapy 0.6|gene 0.5", "gene therapy"),
-        ("Gene therapy. A gene, a gene, a gene.", "gene therapy 0.6|gene 0.5", "gene therapy|gene"),
-        ("Gene therapy. A gene, a gene, a gene.", "gene 0.6|gene therapy 0.2", "gene|gene therapy"),
+        ("Gene therapy." + " A gene." * 5, "gene therapy 0.6|gene 0.5", "gene therapy|gene"),
+        ("Gene therapy." + " A gene." * 5, "gene 0.6|gene therapy 0.2", "gene|gene therapy"),
         ("A deep neural network.", "neural network 0.6|deep neural network 0.55", "deep neural network"),
         ("A deep neural network.", "neural network 0.6|deep neural network 0.2|deep neural 0.1", "neural network"),
+        ("On bone.", "bone 0.6|bone density 0.2", "bone|bone density"),
         ("Clustering finds clusters.", "clustering 0.5|clusters 0.5", "clustering"),
         ("A data base is a database.", "database 0.5|data base 0.5", "database"),
         ("Tumour or tumor.", "tumour 0.5|tumor 0.5", "tumour"),

@@ -1,4 +1,4 @@
-"""What the shipped models gave when they were released. A change that moves these figures must mean to."""
+"""What the shipped models and the ranker's features give. A change that moves these figures must mean to."""
 
 import itertools
 import json

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from keyphrasekit.ranking.diversity import diversify
 from keyphrasekit.ranking.options import Options
-from keyphrasekit.ranking.tidying import CLOSE, tidy
+from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.sources.vocabulary import vocabulary_entries
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.phrase_index import PhraseIndex
+
+_NEARLY = 0.7  # of the best score
 
 
 class Ranking(NamedTuple):
@@ -33,7 +35,7 @@ class Ranking(NamedTuple):
 
 def lowered(cut: float, phrases: Iterable[Keyphrase]) -> float:
     """A cut that the text's best phrase reaches, and those nearly as good, however unsure the model is."""
-    return min(cut, next((CLOSE * phrase["score"] for phrase in phrases if phrase["present"]), cut))
+    return min(cut, next((_NEARLY * phrase["score"] for phrase in phrases if phrase["present"]), cut))
 
 
 def select(ranking: Ranking, options: Options) -> list[Keyphrase]:

@@ -10,8 +10,8 @@ from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, parts_of, product_key, stem_key
 
-CLOSE = 0.7  # with this share of its part's score, a whole phrase is preferred
-OWN_MENTIONS = 2  # outside a longer phrase, which make a part a subject of its own
+_CLOSE = 0.9  # with this share of its part's score, a whole phrase is preferred
+_OWN_MENTIONS = 5  # outside a longer phrase, which make a part a subject of its own
 _LOOKAHEAD = 20
 # British spellings, each with the American one that stands for both.
 _SPELLINGS = (
@@ -62,7 +62,7 @@ def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = l
 def _without_close_parts(entries: list[_Entry]) -> Iterator[_Entry]:
     """Leave out a part that occurs only inside a phrase that is nearly as good."""
     for place, part in enumerate(entries):
-        close = [later for later in entries[place + 1 :] if later.phrase["score"] >= CLOSE * part.phrase["score"]]
+        close = [later for later in entries[place + 1 :] if later.phrase["score"] >= _CLOSE * part.phrase["score"]]
         wholes = [whole for whole in close if whole.phrase["spans"] and part.stems in parts_of(whole.stems)]
         if not (part.phrase["spans"] and wholes) or _mentions_outside(part, _offsets(wholes)):
             yield part
@@ -81,10 +81,11 @@ class _Kept:
         if not self._forms.isdisjoint(entry.forms):
             return False
         free = _mentions_outside(entry, self._inside)
-        if (entry.phrase["spans"] and not free) or (entry.stems in self._parts and free < OWN_MENTIONS):
+        if (entry.phrase["spans"] and not free) or (entry.stems in self._parts and free < _OWN_MENTIONS):
             return False
         parts = (self._shown[part] for part in parts_of(entry.words) if part in self._shown)
-        return all(_mentions_outside(part, _offsets([entry])) >= OWN_MENTIONS for part in parts)
+        least = _OWN_MENTIONS if entry.phrase["spans"] else 1  # beside a suggestion, the text's own phrase is a subject
+        return all(_mentions_outside(part, _offsets([entry])) >= least for part in parts)
 
     def add(self, entry: _Entry, hidden: bool) -> None:
         self._forms |= entry.forms

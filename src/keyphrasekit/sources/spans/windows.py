@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.tokens import Sentence
 from keyphrasekit.text.windows import windows
 
@@ -56,16 +57,19 @@ class WindowMaker:
                 if place == analysis.title_length > start:
                     ids.append(self._separator)
                 first_pieces.append(len(ids))
-                ids += self._pieces(word.text, word.kind)
+                beside = analysis.words[max(0, place - 1) : place + 2] if word.text.isupper() else ()
+                ids += self._pieces(word.text, word.kind, any(other.text.islower() for other in beside))
             lengths, starts, phrases = np.array(sorted(found), np.int64).reshape(-1, 3).T
             result.append(Window(np.array([*ids, self._separator]), np.array(first_pieces), starts, lengths, phrases))
         return result
 
     def _size(self, sentence: Sentence) -> int:
-        return sum(len(self._pieces(token.text, token.kind)) for token in sentence.tokens)
+        return sum(len(self._pieces(token.text, token.kind, token.text.isupper())) for token in sentence.tokens)
 
-    def _tokenize(self, text: str, kind: str) -> list[int]:
+    def _tokenize(self, text: str, kind: str, is_acronym: bool) -> list[int]:
         if kind in ("noise", "placeholder"):
             text = "10" if text[1:-1] == "digit" else ","
+        elif is_acronym and is_function_word(text.lower()) and not is_function_word(text):
+            text = f"{text[0]}X{text[1:]}"  # an uncased encoder would read WHO as "who", but takes WXHO for a name
         ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
         return ids[:_MAX_PIECES] or [self._unknown]

@@ -24,6 +24,7 @@ from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
 
 Ranked = Sequence[Sequence[Keyphrase]]
 _CUTS = [round(n / 100, 2) for n in (*range(5, 20), *range(20, 62, 2))]
+_LEAST_ABSENT_CUT = 0.1  # below this, a suggestion is too often off the subject
 _NEARLY = 0.95  # of the best F1
 
 
@@ -106,5 +107,6 @@ def _only(lists: Ranked, kind: str) -> Ranked:
 def _cut(lists: Ranked, documents: Sequence[Document], present: bool) -> float:
     """The lowest cut that is nearly the best, since gold lists leave good phrases out."""
     scored = [ScoredPhrases.of(*pair, present) for pair in zip(lists, documents, strict=True)]
-    cut, f1 = tune_threshold(scored, _CUTS, nearly=_NEARLY)
+    cuts = [cut for cut in _CUTS if present or cut >= _LEAST_ABSENT_CUT]
+    cut, f1 = tune_threshold(scored, cuts, nearly=_NEARLY)
     return cut if f1 else RankerConfig.cut
