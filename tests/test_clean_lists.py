@@ -75,6 +75,8 @@ def test_a_phrase_that_the_user_rules_out_displaces_no_other():
         ("", "We colour a planar graph G in turn.", "planar graph", "planar graph"),
         ("", "The password reset link is dead.", "password", "password reset link"),
         ("", "A myocardial infarction, or a myocardial infarction.", "myocardial", "myocardial infarction"),
+        ("", "Why does my bread come out flat?", "bread", None),
+        ("", "We study cross-site scripting.", "scripting", "cross-site scripting"),
         ("", "It is a novel algorithm.", "algorithm", None),
         ("", "Gene therapy for a gene, a gene or a gene.", "gene", "Gene"),
         ("", "They voted to build a wall.", "build", ""),

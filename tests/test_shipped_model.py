@@ -48,7 +48,7 @@ def test_the_ensemble_finds_an_abstracts_and_a_questions_subjects(extractor):
     check(ABSTRACT, result)
     assert {"Graph Neural Networks", "Traffic Forecasting"} <= set(phrases(result))
     assert len(result) < len(extractor(ABSTRACT, min_score=0))
-    assert {"sourdough", "bread"} & set(phrases(extractor({"title": QUESTION[0], "text": QUESTION[1]}, top_k=3)))
+    assert "sourdough bread" in phrases(extractor({"title": QUESTION[0], "text": QUESTION[1]}, top_k=3))
 
 
 @pytest.mark.parametrize("strategy", ["adaptive", "average"])

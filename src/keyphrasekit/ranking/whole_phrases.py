@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Mention
 from keyphrasekit.text.keys import Key
-from keyphrasekit.text.parts_of_speech import usual_class
+from keyphrasekit.text.parts_of_speech import is_common_word, usual_class
 from keyphrasekit.text.phrases import Phrase
+from keyphrasekit.text.words import Word
 
 _SHORT = 90  # tokens. In so short a text, the models take single words for subjects too readily
 _LONGEST_COMPOUND = 4
@@ -83,17 +84,31 @@ def _longer(mention: Mention, analysis: Analysis, is_repeated: bool) -> Iterator
         word = words[place] if 0 <= place < len(words) else None
         if not (word and word.content and word.letters and word.sentence == words[start].sentence):
             return "other"
+        if place and words[place - 1].text.lower() in _BEFORE_A_VERB:
+            return "other"
         if word.text[0].isupper() and place > analysis.title_length and words[place - 1].sentence == word.sentence:
             return "noun"
         return "other" if word.text.endswith("ed") or _is_headline_verb(place, analysis) else usual_class(word.text)
 
-    after = class_at(end)
-    is_singular = not words[end - 1].text.endswith("s")  # so a verb would end in s, and "password reset" has none
-    if after == "noun" or (after == "infinitive" and is_singular) or (after in _VERBS and is_repeated):
-        yield Mention(start, end + 1)
+    if (after := class_at(end)) != "other":
+        text = words[end].text
+        is_gerund = text.endswith("ing") and (is_repeated or "-" in words[end - 1].text)
+        # A rare word's class is a guess. After a singular, as in "password reset", a verb would end in s.
+        is_no_verb = after == "infinitive" and not is_common_word(text) and not words[end - 1].text.endswith("s")
+        is_noun = after == "noun" and (is_repeated or not _may_take_object(end, words))
+        if is_noun or is_gerund or is_no_verb or (after in _VERBS and is_repeated):
+            yield Mention(start, end + 1)
     before = class_at(start - 1)
-    if before == "noun" or (before != "other" and is_repeated):
+    if (before == "noun" and (is_repeated or not words[start].text.isupper())) or (
+        before != "other" and (is_repeated or "-" in words[start - 1].text)
+    ):
         yield Mention(start - 1, end)
+
+
+def _may_take_object(place: int, words: Sequence[Word]) -> bool:
+    """A word before a name or an article may well be a verb, as in "the police use HTTP"."""
+    following = words[place + 1].text if place + 1 < len(words) else ""
+    return words[place].text.islower() and (following[:1].isupper() or following in ("a", "an", "the"))
 
 
 def _key(mention: Mention, analysis: Analysis) -> Key:
