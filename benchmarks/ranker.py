@@ -19,6 +19,7 @@ from keyphrasekit.training.ranker import fitting
 from keyphrasekit.training.ranker.journal import BeamJournal
 
 KEYS = ("present_f1@5", "absent_f1@5", "present_f1@M", "absent_f1@M")
+WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
 SOURCE_SETS = (("spans",), ("bank",), ("spans", "beams"), ("spans", "bank"), SOURCES)
 
 
@@ -64,7 +65,7 @@ def main() -> None:
     print(table(header, ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in own.items())), flush=True)
     if args.refit:
         unseen = list(read_documents([args.refit], labelled=True))
-        features = journal.features(unseen, "refit", args.num_beams)
+        features = journal.mixed_features(unseen, WIDTHS)
         names = [name for name in own if name not in [path.stem for path in args.tokenised]]
         rows = []
         for sources in SOURCE_SETS:
