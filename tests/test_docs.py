@@ -1,3 +1,4 @@
+import argparse
 import csv
 import re
 import shlex
@@ -10,8 +11,11 @@ import yaml
 import keyphrasekit
 from helpers import ROOT, SAMPLES, free_port, two_domains, write_jsonl
 from keyphrasekit.cli.main import COMMANDS, main
+from keyphrasekit.ranking.options import ExtractionOptions, GenerationOptions
+from keyphrasekit.training.encoder.recipe import EncoderRecipe
 from keyphrasekit.training.ensemble.recipe import EnsembleRecipe
-from keyphrasekit.training.generator.recipe import load_recipe
+from keyphrasekit.training.generator.recipe import Recipe, Stage, load_recipe
+from keyphrasekit.training.ranker.recipe import RankerRecipe
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -80,5 +84,27 @@ def test_the_example_recipes_are_valid(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings], file
+
+
+def test_the_manual_names_every_public_name_option_and_flag():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    known = {word.replace("-", "_") for word in re.findall(r"\w[\w-]*", manual)}
+    names = {*keyphrasekit.__all__, *GenerationOptions.__dataclass_fields__, *ExtractionOptions.__dataclass_fields__}
+    for section in (Recipe, Stage, RankerRecipe, EnsembleRecipe, EncoderRecipe):
+        names |= set(section.model_fields)
+    parsers = [argparse.ArgumentParser(add_help=False) for _ in COMMANDS]
+    for module, parser in zip(COMMANDS.values(), parsers, strict=True):
+        module.add_arguments(parser)
+    for parser in parsers:
+        for action in parser._actions:
+            parsers += action.choices.values() if isinstance(action.choices, dict) else []
+            flags = action.option_strings if action.help != argparse.SUPPRESS and action.dest != "help" else []
+            names |= {flag[2:].replace("-", "_") for flag in flags if flag.startswith("--")}
+    assert len(names) > 100
+    assert names - known == set()
