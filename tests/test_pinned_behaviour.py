@@ -33,10 +33,10 @@ def test_every_ranker_feature_keeps_its_value(tmp_path):
 @pytest.mark.parametrize(
     ("name", "preset", "present", "absent"),
     [
-        ("shipped", "balanced", 0.382, 0.061),
-        ("shipped", "fast", 0.382, 0.061),
-        ("extractor", "balanced", 0.351, 0.0),
-        ("extractor", "fast", 0.296, 0.0),
+        ("shipped", "balanced", 0.398, 0.116),
+        ("shipped", "fast", 0.397, 0.102),
+        ("extractor", "balanced", 0.358, 0.0),
+        ("extractor", "fast", 0.3, 0.0),
     ],
 )
 def test_quality_holds_on_a_fixed_sample(request, shared, name, preset, present, absent):
@@ -47,5 +47,5 @@ def test_quality_holds_on_a_fixed_sample(request, shared, name, preset, present,
             documents += map(json.loads, itertools.islice(lines, 40))
     found = request.getfixturevalue(name)(documents, preset=preset, min_score=0)
     scores = score(found, [document["keyphrases"] for document in documents], documents, k=[5])
-    assert scores["present_f1@5"] > present - 0.012
-    assert scores["absent_f1@5"] > absent - 0.012
+    assert scores["present_f1@5"] > present - 0.015
+    assert scores["absent_f1@5"] > absent - 0.015

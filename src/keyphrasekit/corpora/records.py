@@ -57,7 +57,7 @@ def read_record(
     phrases = [phrase for value in labels for phrase in _phrases(_unwrap(value), separator, place)] if separator else []
     # A model must not be trained or scored on its own output. A cell that someone has corrected is theirs.
     if phrases and record.get(SOURCE) == BY_US:
-        written = [_letters(our_phrases(record, place, key)) for key in our_columns(record) or [labels_key]]
+        written = [_letters(our_phrases(record, place, key)) for key in our_columns(record) or [labels_key or ""]]
         phrases = [] if _letters(phrase[0] for phrase in phrases) in written else phrases
     ours = our_phrases(record, place) if phrases and "ENTRYTYPE" in record else []
     added = {part.strip() for phrase in ours for part in (phrase, *phrase.split(","))}

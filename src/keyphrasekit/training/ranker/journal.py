@@ -44,7 +44,7 @@ class BeamJournal:
         """
         default = self._ranker.settings.num_beams
         turns = [*widths, *[0] * (0 if default else _WITHOUT_LISTS * len(widths))]
-        features = {}
+        features: dict[int, Features] = {}
         for width in dict.fromkeys(turns):
             places = [place for place in range(len(documents)) if turns[place % len(turns)] == width]
             found = self.features([documents[n] for n in places], f"{width} beams", None if width == default else width)
