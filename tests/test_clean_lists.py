@@ -77,6 +77,8 @@ def test_a_phrase_that_the_user_rules_out_displaces_no_other():
         ("", "A myocardial infarction, or a myocardial infarction.", "myocardial", "myocardial infarction"),
         ("", "Why does my bread come out flat?", "bread", None),
         ("", "We study cross-site scripting.", "scripting", "cross-site scripting"),
+        ("", "We compare two ways of spam filtering.", "spam", "spam filtering"),
+        ("", "We saw drivers holding phones.", "drivers", None),
         ("", "It is a novel algorithm.", "algorithm", None),
         ("", "Gene therapy for a gene, a gene or a gene.", "gene", "Gene"),
         ("", "They voted to build a wall.", "build", ""),

@@ -12,6 +12,7 @@ from keyphrasekit.text.words import Word
 
 _SHORT = 90  # tokens. In so short a text, the models take single words for subjects too readily
 _LONGEST_COMPOUND = 4
+_ARTICLES = ("a", "an", "the")
 _VERBS = ("infinitive", "verb")
 _BEFORE_A_VERB = frozenset("can cannot could he i may might must she should they we will would you".split())
 _OFTEN_BEFORE_A_VERB = frozenset("are be been is to was were".split())
@@ -92,7 +93,7 @@ def _longer(mention: Mention, analysis: Analysis, is_repeated: bool) -> Iterator
 
     if (after := class_at(end)) != "other":
         text = words[end].text
-        is_gerund = text.endswith("ing") and (is_repeated or "-" in words[end - 1].text)
+        is_gerund = text.endswith("ing") and (is_repeated or not _has_object(end, words))
         # A rare word's class is a guess. After a singular, as in "password reset", a verb would end in s.
         is_no_verb = after == "infinitive" and not is_common_word(text) and not words[end - 1].text.endswith("s")
         is_noun = after == "noun" and (is_repeated or not _may_take_object(end, words))
@@ -105,10 +106,15 @@ def _longer(mention: Mention, analysis: Analysis, is_repeated: bool) -> Iterator
         yield Mention(start - 1, end)
 
 
+def _has_object(place: int, words: Sequence[Word]) -> bool:
+    """As in "drivers holding phones", unlike in "spam filtering for mail"."""
+    return place + 1 < len(words) and (words[place + 1].content or words[place + 1].text in _ARTICLES)
+
+
 def _may_take_object(place: int, words: Sequence[Word]) -> bool:
     """A word before a name or an article may well be a verb, as in "the police use HTTP"."""
     following = words[place + 1].text if place + 1 < len(words) else ""
-    return words[place].text.islower() and (following[:1].isupper() or following in ("a", "an", "the"))
+    return words[place].text.islower() and (following[:1].isupper() or following in _ARTICLES)
 
 
 def _key(mention: Mention, analysis: Analysis) -> Key:
