@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -14,6 +15,7 @@ from helpers import CORPUS, phrases, two_domains, write_jsonl
 from keyphrasekit import adapt, pipeline, score
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.salient_spans import salient_spans
+from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.sources.bank import Bank
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.folders import folder_digest
@@ -70,7 +72,7 @@ def test_held_out_documents_are_in_no_stage(adapted):
     assert not any(document in record for document in parts.held_out + parts.ranker)
     assert len(json.loads((work / "tpg.json").read_text())) == 72 + 30
     assert json.loads((work / "bart/lrft/report.json").read_text())["rows"] == 72
-    assert pipeline("keyphrase-generation", model=folder).tagger.model.ranker.bank.documents.shape[0] == 72
+    assert pipeline("keyphrase-generation", model=folder).tagger.model.ranker.bank.documents.shape[0] == 84 + 72
 
 
 def test_a_text_is_in_one_part_only(tmp_path):
@@ -118,7 +120,9 @@ def test_a_killed_run_resumes_to_the_same_model(adapted, tiny_ranked, run, refus
 
 def test_without_labels_or_titles_it_says_so(run, tiny_ranked, tmp_path):
     documents = write_jsonl(tmp_path / "docs.jsonl", animals(30, seed=2, labelled=0, titles=False))
-    status, out, err = run("adapt", documents, "-o", tmp_path / "model", "--model", tiny_ranked)
+    first = shutil.copytree(tiny_ranked, tmp_path / "first")  # as in format 1, where a bank can be replaced
+    replace(RankerConfig.read(first / "ranker"), least_familiarity=0.5).write(first / "ranker")
+    status, out, err = run("adapt", documents, "-o", tmp_path / "model", "--model", first)
     assert (status, "LRFT" in err) == (0, False)
     assert "salient spans" in err
     assert "only TPG runs" in err

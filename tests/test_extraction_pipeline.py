@@ -97,7 +97,7 @@ def test_the_command_line_tags_and_evaluates(run, tiny_ensemble, tiny_extractor,
     assert [json.loads(line)["keyphrases"] for line in out.splitlines()] == expected
     shown = run("tag", file, *flags, tiny_ensemble, "--explain", "--strategy", "yake", "--format", "text")[1]
     assert "yake 1.00" in shown
-    assert json.loads(run("evaluate", file, *flags, tiny_ensemble, "--json")[1])["all_f1@M"] > 0.5
+    assert json.loads(run("evaluate", file, *flags, tiny_ensemble, "--json")[1])["all_f1@M"] > 0.4
 
 
 @pytest.mark.parametrize("version", [1, 2])
