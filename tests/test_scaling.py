@@ -115,11 +115,11 @@ def test_batches_shrink_when_memory_runs_out(tiny_model, monkeypatch):
     backend, sizes, room = generate.tagger.model.generator.decoder, [], [3]
     expected, real = generate(CORPUS[:9], top_k=1), backend._generate
 
-    def cramped(batch, search):
+    def cramped(batch, *search):
         sizes.append(len(batch))
         if len(batch) > room[0]:
             raise torch.OutOfMemoryError
-        return real(batch, search)
+        return real(batch, *search)
 
     monkeypatch.setattr(backend, "_generate", cramped)
     backend.largest_batch = 100

@@ -68,6 +68,11 @@ def _separator(text: str) -> str:
     return next((mark for mark in ";|," if mark in text), ";")
 
 
+def _without_dots(phrase: str) -> str:
+    """Only capitals show that a dot belongs to a name. In lower-cased text, the published scorers drop it."""
+    return (phrase.strip(".") if phrase == phrase.lower() else _STRAY_DOTS.sub("", phrase)).strip()
+
+
 def _read_lines(text: str, name: str) -> list[Prediction]:
     lines = re.split(r"\r\n?|\n", re.sub(_MARKERS, ";", text))
     if not lines[-1]:
@@ -79,7 +84,7 @@ def _read_lines(text: str, name: str) -> list[Prediction]:
         if "\t" in line.strip() or line.startswith("<!doctype"):
             raise InputError(f"{place}: expected phrases with ';' between them, not HTML or a table without a header")
         parts = split_phrases(line, separator, place)
-        phrases = [_STRAY_DOTS.sub("", part.strip()).strip() if isinstance(part, str) else part for part in parts]
+        phrases = [_without_dots(part.strip()) if isinstance(part, str) else part for part in parts]
         predictions.append(Prediction(place, {}, [_phrase(phrase, place) for phrase in phrases]))
     lengths = [len(str(phrase).split()) for prediction in predictions for phrase in prediction.phrases if phrase]
     if lengths and median(lengths) > _PROSE_WORDS:

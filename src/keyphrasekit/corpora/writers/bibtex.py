@@ -44,7 +44,8 @@ def _converted(tagged: TaggedRow) -> BibRecord:
         texts[name] = text
     record = BibRecord(ENTRYTYPE="article", ID=re.sub(r"[^\w:./+-]", "_", str(document.id)))
     escaped = {name: _link(text) if name in ("url", "doi") else _latex(text) for name, text in texts.items()}
-    record.fields = [(name, f"{{{text}}}") for name, text in escaped.items() if text]
+    # Without a `keywords` field, even an empty one, index terms would be read back as the authors'.
+    record.fields = [(name, f"{{{text}}}") for name, text in escaped.items() if text or name == "keywords"]
     return record
 
 
