@@ -56,7 +56,7 @@ def column(record: Mapping[str, Any], role: str, fields: Mapping[str, str], plac
     export, keys = _find(tuple(record), role)
     if _is_known(tuple(record)) or (len(keys) > 1 and our_column(record)):
         # A copy of several exports has the columns of them all, and each row fills in its own.
-        own = (key for key, value in record.items() if value not in ("", None, []) and key != "Index Keywords")
+        own = (key for key, cell in record.items() if cell not in ("", None, []) and _plain(key) != "index keywords")
         filled = _find(tuple(own), role)
         export, keys = filled if filled[1] else (True, keys)
     if export:
