@@ -131,3 +131,8 @@ def test_everyday_texts_get_the_phrases_that_a_person_would_give(request, name, 
     assert [wanted for wanted in case["wanted"] if not any(wanted.lower() in phrase for phrase in best)] == [], best
     assert not {unwanted.lower() for unwanted in case["unwanted"]}.intersection(best)
     assert find(document, kind="present")
+
+
+@pytest.mark.parametrize("heading", ["Background", "Conclusion", "Conclusions", "Objective", "Objectives"])
+def test_a_heading_that_runs_into_the_text_is_hidden_when_it_is_the_only_one(heading):
+    assert Analysis(Document(f"{heading}Chronic pain is common.")).plain_words == ["Chronic", "pain", "is", "common"]

@@ -46,9 +46,7 @@ _NOISE = {
         "sent from",
         "outlook",
     ],
-    rf"(?:{_GLUED})(?<=(?:^|[.!?\n]\s{{0,3}})\p{{L}}{{4,12}})(?=\p{{Lu}}(?:\p{{L}}| \p{{Ll}}))": _GLUED.lower().split(
-        "|"
-    ),
+    rf"(?:{_GLUED})(?<=(?:^|[.!?\n]\s{{0,3}})\p{{L}}{{4,12}})(?=\p{{Lu}}(?:\p{{L}}| \p{{Ll}}))": _GLUED_SIGNS,
     rf"(?:(?i:(?:crown )?copyright)\s*)?(?:©|\([cC]\)(?=\s*{_YEAR})){_OWNER}": ["©", "(c)"],
     rf"\b(?i:copyright)\s+{_YEAR}{_OWNER}": ["copyright"],
     r"(?i:\ball\s+rights\s+reserved\b\.?)": ["reserved"],
