@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.candidates import Mention
+from keyphrasekit.text.candidates import Mention, mention_key
 from keyphrasekit.text.keys import Key
 from keyphrasekit.text.parts_of_speech import is_common_word, usual_class
 from keyphrasekit.text.phrases import Phrase
@@ -33,7 +33,7 @@ def whole_phrase(phrase: Phrase, analysis: Analysis) -> Phrase | None:
         whole = _compound(mentions, analysis)
     else:
         return phrase
-    return analysis.phrase(_key(whole, analysis)) or phrase
+    return analysis.phrase(mention_key(analysis.words, whole)) or phrase
 
 
 def _is_verbal(mention: Mention, analysis: Analysis) -> bool:
@@ -68,7 +68,7 @@ def _compound(mentions: Sequence[Mention], analysis: Analysis) -> Mention:
         grown: defaultdict[Key, list[Mention]] = defaultdict(list)
         for mention in mentions:
             for longer in _longer(mention, analysis, is_repeated=total > 1):
-                grown[_key(longer, analysis)].append(longer)
+                grown[mention_key(analysis.words, longer)].append(longer)
         mentions = max(grown.values(), key=len, default=[])
         if len(mentions) < least:
             break
@@ -115,7 +115,3 @@ def _may_take_object(place: int, words: Sequence[Word]) -> bool:
     """A word before a name or an article may well be a verb, as in "the police use HTTP"."""
     following = words[place + 1].text if place + 1 < len(words) else ""
     return words[place].text.islower() and (following[:1].isupper() or following in _ARTICLES)
-
-
-def _key(mention: Mention, analysis: Analysis) -> Key:
-    return tuple(part for word in analysis.words[slice(*mention)] for part in word.key)

@@ -45,6 +45,11 @@ def ngram_candidates(words: Sequence[Word]) -> Candidates:
     return _group(words, _ngrams(words))
 
 
+def mention_key(words: Sequence[Word], mention: Mention) -> Key:
+    """The product key of a run of words."""
+    return tuple([part for word in words[mention.start : mention.end] for part in word.key])
+
+
 def _ngrams(words: Sequence[Word]) -> Iterator[Mention]:
     versions = {n for n, word in enumerate(words) if not word.letters and _is_version(words, n)}
     for start, first in enumerate(words):
@@ -74,6 +79,5 @@ def _is_version(words: Sequence[Word], n: int) -> bool:
 def _group(words: Sequence[Word], mentions: Iterable[Mention]) -> Candidates:
     candidates: Candidates = {}
     for mention in mentions:
-        key = tuple([part for word in words[mention.start : mention.end] for part in word.key])
-        candidates.setdefault(key, []).append(mention)
+        candidates.setdefault(mention_key(words, mention), []).append(mention)
     return candidates
