@@ -29,7 +29,7 @@ from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import stem_key
-from keyphrasekit.training.checkpoints import check_plan, write_json
+from keyphrasekit.training.checkpoints import check_plan, saved_checkpoints, write_json
 from keyphrasekit.training.encoder.label_loss import LabelLoss
 from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder
 from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining
@@ -121,7 +121,7 @@ def _train(
     schedule = get_linear_schedule_with_warmup(optimizer, int(plan.warmup * len(loader)), len(loader))
     prepared, optimizer, loader, schedule = accelerator.prepare(model, optimizer, loader, schedule)
 
-    done = max((int(path.name.rpartition("-")[2]) for path in folder.glob("checkpoint-*")), default=0)
+    done = max((int(path.name.rpartition("-")[2]) for path in saved_checkpoints(folder)), default=0)
     if done:
         accelerator.load_state(folder / f"checkpoint-{done}")
     logger.info("Encoder %s: %s", name, f"resuming from step {done}" if done else f"{len(loader):,} steps")
@@ -186,7 +186,7 @@ def _publish(accelerator: Any, folder: Path, name: str) -> None:
     """A folder gets its name only once it is whole. Earlier checkpoints go after that."""
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
-        earlier = list(folder.glob("checkpoint-*"))
+        earlier = saved_checkpoints(folder)
         (folder / "partial").rename(folder / name)
         for checkpoint in earlier:
             shutil.rmtree(checkpoint)
