@@ -23,14 +23,14 @@ from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
 
 # For each source: how many documents are set aside for the ranker and the diagnosis, and how many the encoder learns
-# from. The figures for `fields` are for each of its subjects, which evens them out.
+# from in each of two rounds. The figures for `fields` are for each of its subjects, which evens them out.
 SHARES = {
-    "fields": (70, 480),
-    "acm": (600, 2_400),
-    "kp20k": (149, 1_000),
-    "kp20k-tokenised": (98, 500),
-    "general": (300, 1_700),
-    "stackexchange": (200, 800),
+    "fields": (70, 480, 500),
+    "acm": (600, 2_400, 5_600),
+    "kp20k": (149, 1_000, 1_000),
+    "kp20k-tokenised": (98, 500, 600),
+    "general": (300, 1_700, 700),
+    "stackexchange": (200, 800, 600),
 }
 FILES = {"fields": "fields/train.jsonl.gz", "general": "general/train.jsonl.gz"}
 # The encoder and BART learn nothing from these subjects, so that a trial can show how they do on a new one.
@@ -85,7 +85,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     """Every file to write, by name. Those set aside were also set aside by shipped_corpus.py, so no part saw them."""
     files = defaultdict(list)
     left_out = set()
-    for source, (aside, learned) in SHARES.items():
+    for source, (aside, learned, more) in SHARES.items():
         domain = "questions" if source in QUESTIONS else "abstracts"
         for subject, documents in subjects(corpora, source).items():
             files[f"unseen-{domain}"] += documents[:aside]
@@ -96,6 +96,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
                 left_out |= {document.id for document in documents}
             else:
                 files[f"encoder-{domain}"] += rest[-learned:]
+                files[f"more-{domain}"] += (rest[-learned:] + rest[:-learned])[-more:]  # new ones, while they last
                 files["trial-bank"] += rest
             files["bank"] += rest
     for source, size in VALIDATION.items():
