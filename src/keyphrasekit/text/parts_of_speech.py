@@ -3,15 +3,13 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any
 
 from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.text import hanta
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.tokens import Token
 
 TAGGERS = ("hanta", "nltk")
-_TagWords = Callable[[list[str]], list[str]]
 
 _ASCII_QUOTES = str.maketrans("‘’“”‐‑–", "''\"\"---", "\u00ad\r\n ")
 _LIKELY = 2  # a tag whose log probability is within this of the best one's
@@ -21,7 +19,8 @@ _DETERMINERS = frozenset(["AT0", "DPS", "AJ0"])
 def tag(tokens: Sequence[Token], tagger: str = "hanta") -> list[str]:
     """One tag for each token of a sentence. Markup and punctuation are never nouns or adjectives."""
     check_choice("tagger", tagger, TAGGERS)
-    tags = (_hanta() if tagger == "hanta" else _nltk())([_tagger_form(token) for token in tokens])
+    words = [_tagger_form(token) for token in tokens]
+    tags = _hanta(*words) if tagger == "hanta" else _nltk()(words)
     return [tag if token.kind == "word" else "SYM" for token, tag in zip(tokens, tags, strict=True)]
 
 
@@ -38,7 +37,7 @@ def usual_class(word: str) -> str:
     form = _tagger_form(Token(word, 0, len(word), "word"))
     if not form[1:].islower() or not form.replace("-", "").isalpha():  # a name, such as iPhone or CO2
         return "noun"
-    c5, *others = [label for label, _ in _hanta_model().tag_word(form.lower(), cutoff=_LIKELY)] or ["NN"]
+    c5, *others = [label for label, _ in hanta.model().tag_word(form.lower(), cutoff=_LIKELY)] or ["NN"]
     if c5.startswith(("NN", "NP", "UNC", "ZZ")):
         return "adjective" if "AJ0" in others and is_common_word(form.lower()) else "noun"  # as with "novel"
     if c5.startswith("AJ") or "-" in form:
@@ -48,7 +47,7 @@ def usual_class(word: str) -> str:
 
 def is_common_word(word: str) -> bool:
     """Whether a word is among the 29,000 that the tagger knows whole."""
-    return word in _hanta_model().cache
+    return word in hanta.model().cache
 
 
 def is_title_case(words: Sequence[str]) -> bool:
@@ -57,26 +56,10 @@ def is_title_case(words: Sequence[str]) -> bool:
     return len(content) >= 3 and sum(word[0].isupper() for word in content) >= 0.8 * len(content)
 
 
-@cache
-def _hanta_model() -> Any:
-    from HanTa import HanoverTagger
-
-    # An absolute path, since HanTa would first unpickle a file of that name from the working directory.
-    model = HanoverTagger.HanoverTagger(str(Path(HanoverTagger.__file__).with_name("morphmodel_en.pgz")))
-    model.analyze_forward = lru_cache(maxsize=100_000)(model.analyze_forward)
-    return model
-
-
-@cache
-def _hanta() -> _TagWords:
-    model = _hanta_model()
-
-    @lru_cache(maxsize=16_000)  # titles are tagged twice in mining, and a corpus once for each fit
-    def run(*words: str) -> list[str]:
-        tags = model.tag_sent(_without_title_case(list(words)), taglevel=0)
-        return [_penn(word, c5, before) for word, c5, before in zip(words, tags, ["", *tags], strict=False)]
-
-    return lambda words: run(*words)
+@lru_cache(maxsize=16_000)  # titles are tagged twice in mining, and a corpus once for each fit
+def _hanta(*words: str) -> list[str]:
+    tags = hanta.c5_tags(_without_title_case(list(words)))
+    return [_penn(word, c5, before) for word, c5, before in zip(words, tags, ["", *tags], strict=False)]
 
 
 def _without_title_case(words: list[str]) -> list[str]:
@@ -103,7 +86,7 @@ def _penn(word: str, c5: str, before: str) -> str:
 
 
 @cache
-def _nltk() -> _TagWords:
+def _nltk() -> Callable[[list[str]], list[str]]:
     from nltk.tag import PerceptronTagger
 
     try:
