@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,10 +49,8 @@ def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = l
         ranked: It is read only a little further than the result is.
         is_hidden: Whether the user has excluded a phrase. It is not given, and a longer one does not yield to it.
     """
-    entries = map(_Entry.of, ranked)
-    first = list(itertools.islice(entries, _LOOKAHEAD))
     kept = _Kept()
-    for entry in itertools.chain(_without_close_parts(first), entries):
+    for entry in _without_close_parts(map(_Entry.of, ranked)):
         if kept.accepts(entry):
             hidden = is_hidden(entry.phrase)
             kept.add(entry, hidden)
@@ -59,13 +58,20 @@ def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = l
                 yield entry.phrase
 
 
-def _without_close_parts(entries: list[_Entry]) -> Iterator[_Entry]:
-    """Leave out a part that occurs only inside a phrase that is nearly as good."""
-    for place, part in enumerate(entries):
-        close = [later for later in entries[place + 1 :] if later.phrase["score"] >= _CLOSE * part.phrase["score"]]
+def _without_close_parts(entries: Iterator[_Entry]) -> Iterator[_Entry]:
+    """Among the best few, leave out a part that occurs only inside a phrase that is nearly as good."""
+    best = itertools.islice(entries, _LOOKAHEAD)
+    ahead = deque(itertools.islice(best, 1))
+    while ahead:
+        least = _CLOSE * ahead[0].phrase["score"]
+        while ahead[-1].phrase["score"] >= least and (following := next(best, None)):
+            ahead.append(following)
+        part = ahead.popleft()
+        close = (later for later in ahead if later.phrase["score"] >= least)
         wholes = [whole for whole in close if whole.phrase["spans"] and part.stems in parts_of(whole.stems)]
         if not (part.phrase["spans"] and wholes) or _mentions_outside(part, _offsets(wholes)):
             yield part
+    yield from entries
 
 
 class _Kept:

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from keyphrasekit.sources.learners.light import SLOTS, LightExtractor, feature_slots
+from keyphrasekit.sources.learners.light import LightExtractor
+from keyphrasekit.sources.learners.light_features import SLOTS, feature_slots
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import stem_key
