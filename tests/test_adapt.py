@@ -72,7 +72,7 @@ def test_held_out_documents_are_in_no_stage(adapted):
     assert not any(document in record for document in parts.held_out + parts.ranker)
     assert len(json.loads((work / "tpg.json").read_text())) == 72 + 30
     assert json.loads((work / "bart/lrft/report.json").read_text())["rows"] == 72
-    assert pipeline("keyphrase-generation", model=folder).tagger.model.ranker.bank.documents.shape[0] == 84 + 72
+    assert pipeline("keyphrase-generation", model=folder).tagger.model.ranker.bank.labels.height == 84 + 72
 
 
 def test_a_text_is_in_one_part_only(tmp_path):

@@ -23,9 +23,6 @@ class TopicModel:
     """`matrix` holds each topic's counts of `terms`, which are Porter stems. `words` describes each topic."""
 
     def __init__(self, matrix: NDArray[np.float32], terms: list[str], words: list[list[str]]) -> None:
-        from scipy.special import digamma  # slow to import
-
-        self._digamma = digamma
         self.matrix = matrix
         self.terms = terms
         self.words = words
@@ -60,7 +57,7 @@ class TopicModel:
         topics = len(self.matrix)
         gamma = np.full(topics, (1 + counts.sum()) / topics)
         for _ in range(100):
-            weights = np.exp(self._digamma(gamma))
+            weights = np.exp(digamma(gamma))
             before = gamma
             gamma = 1 / topics + weights * (expected @ (counts / (weights @ expected + 1e-100)))
             if np.abs(gamma - before).sum() < 0.01 * topics:
@@ -75,6 +72,13 @@ class TopicModel:
         known = columns >= 0
         cosines = topics @ vectors / (np.linalg.norm(vectors, axis=0) * np.linalg.norm(topics))
         return np.where(known, cosines, cosines[known].mean() if known.any() else 1.0)
+
+
+def digamma(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The derivative of log gamma for positive values, by six steps of its recurrence and then its series."""
+    shifted = values + 6
+    series = np.log(shifted) - 1 / (2 * shifted) - 1 / (12 * shifted**2) + 1 / (120 * shifted**4)
+    return np.asarray(series - (1 / np.add.outer(values, np.arange(6))).sum(-1))
 
 
 def topic_terms(analysis: Analysis) -> list[tuple[str, str]]:

@@ -146,6 +146,8 @@ def _spans(pool: Pool) -> Iterator[Row]:
 
 def _bank(pool: Pool) -> Iterator[Row]:
     bank = pool.bank
+    entries = [candidate.entry for candidate in pool.candidates.values() if candidate.entry is not None]
+    typical = dict(zip(entries, bank.typical(entries, pool.lookup).tolist(), strict=True))
     for key, candidate in pool.candidates.items():
         rarities = [bank.rarity(word) for word in key]
         row: Row = {
@@ -171,7 +173,7 @@ def _bank(pool: Pool) -> Iterator[Row]:
                 "bank.chosen": math.sqrt((uses - absent + 0.2) / (held + 2)),
                 "bank.votes": math.sqrt(pool.lookup.votes[entry]),
                 "bank.nearest": float(pool.lookup.nearest[entry]),
-                "bank.typical": float(pool.lookup.typical[entry]),
+                "bank.typical": typical[entry],
                 "bank.companions": math.sqrt(pool.cooccurrence[entry]),
             }
         yield row

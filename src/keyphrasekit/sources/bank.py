@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
-from scipy import sparse
 
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.sources.spans.heads import log_softmax
+from keyphrasekit.sources.sparse_rows import SparseRows
 from keyphrasekit.store.config import read_json, reading
 from keyphrasekit.text.keys import Key, product_key, stem_key
 
@@ -26,12 +26,12 @@ _DENSE = ("embeddings", "basis", "mapping", "priors", "idf")
 
 
 class Lookup(NamedTuple):
-    """What the bank's documents say of a new one. Each array has a value for every phrase."""
+    """What the bank's documents say of a new one. `cosines` has a value for each of them, and the rest for each phrase."""
 
     closeness: float  # the mean cosine of the nearest documents
+    cosines: Floats
     votes: Floats  # the share of the neighbours that have the phrase, where near ones count more
     nearest: Floats  # the cosine of the nearest document that has it
-    typical: Floats  # the mean cosine of all that have it
     covered: Floats  # the share of its words that the document holds
 
 
@@ -47,8 +47,8 @@ class Bank:
         mapping: Turns a document's vector towards the embeddings of its keyphrases.
         priors: Each phrase's log odds before that.
         terms: Stems and pairs of stems, each with its `idf`.
-        documents: A sparse matrix of documents by terms.
-        labels: A sparse matrix of documents by phrases.
+        postings: For each term, its weight in each document.
+        labels: For each document, its phrases.
     """
 
     phrases: list[str]
@@ -60,8 +60,8 @@ class Bank:
     priors: Floats
     terms: list[str]
     idf: Floats
-    documents: Any
-    labels: Any
+    postings: SparseRows
+    labels: SparseRows
 
     @classmethod
     def load(cls, folder: Path) -> "Bank":
@@ -79,19 +79,19 @@ class Bank:
                 stem_keys=keys or [stem_key(product_key(phrase)) for phrase in phrases],
                 counts=arrays["counts"].reshape(len(phrases), 3),
                 terms=terms,
-                documents=_matrix(arrays, "documents", len(terms)).tocsc(),
+                postings=_matrix(arrays, "documents", len(terms)).transposed(),
                 labels=_matrix(arrays, "labels", len(phrases)),
-                **{name: arrays[name].astype(np.float32) for name in _DENSE},
+                **{name: arrays[name].astype(np.float32, order="F") for name in _DENSE},  # twice as quick to search
             )
 
     def save(self, folder: Path) -> None:
         """Write the bank in half precision."""
         arrays: dict[str, Any] = {"counts": self.counts}
         arrays |= {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _DENSE}
-        for name, matrix in (("documents", self.documents.tocsr()), ("labels", self.labels)):
-            arrays[f"{name}.values"] = matrix.data.astype(np.float16)
-            arrays[f"{name}.columns"] = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
-            arrays[f"{name}.rows"] = matrix.indptr.astype(np.int32)
+        for name, matrix in (("documents", self.postings.transposed()), ("labels", self.labels)):
+            arrays[f"{name}.values"] = matrix.values.astype(np.float16)
+            arrays[f"{name}.columns"] = matrix.columns.astype(np.min_scalar_type(matrix.width))
+            arrays[f"{name}.rows"] = matrix.starts.astype(np.int32)
         save_file(arrays, folder / "bank.safetensors")
         names = {"phrases": self.phrases, "keys": ["|".join(key) for key in self.stem_keys], "terms": self.terms}
         (folder / "bank.json").write_text(json.dumps(names, separators=(",", ":")) + "\n", encoding="utf-8")
@@ -114,7 +114,7 @@ class Bank:
     def rarity(self, term: str) -> float:
         """A term's inverse document frequency, from 0 to 1, so that banks of any size are alike. It is 1 if unknown."""
         column = self._columns.get(term)
-        return 1.0 if column is None else float(self.idf[column]) / math.log(self.documents.shape[0] + 1)
+        return 1.0 if column is None else float(self.idf[column]) / math.log(self.labels.height + 1)
 
     def familiarity(self, terms: Counter[str]) -> float:
         """How common a text's words are in the bank's documents. It tells subjects apart better than cosines do."""
@@ -123,23 +123,28 @@ class Bank:
 
     def look_up(self, terms: Counter[str]) -> Lookup:
         """Compare a document's terms with those of the bank's documents."""
-        columns, weights = weigh(terms, self._columns, self.idf, self.documents.shape[0])
-        cosines = np.asarray(self.documents[:, columns] @ weights, np.float32)
+        columns, weights = weigh(terms, self._columns, self.idf, self.labels.height)
+        cosines = self.postings.sum_of(columns, weights)
         near = largest(cosines, _NEIGHBOURS)
-        labels = self.labels[near].tocoo()
+        labels = self.labels.take(near)
         influence = cosines[near] ** 2
         nearest = np.zeros(len(self.phrases), np.float32)
-        np.maximum.at(nearest, labels.col, cosines[near][labels.row])
+        np.maximum.at(nearest, labels.columns, cosines[near][labels.rows])
         covered = np.zeros(len(self.phrases), np.float32)
         for term in terms.keys() & self._by_word.keys():
             covered[self._by_word[term]] += 1
         return Lookup(
             closeness=float(cosines[near[:_CLOSEST]].sum() / min(_CLOSEST, len(cosines))),
-            votes=labels.T @ influence / max(influence.sum(), 1e-6),
+            cosines=cosines,
+            votes=self.labels.sum_of(near, influence / max(influence.sum(), 1e-6)),
             nearest=nearest,
-            typical=self.labels.T @ cosines / (self.counts[:, 0] + 1).astype(np.float32),
             covered=covered / self._word_counts,
         )
+
+    def typical(self, entries: list[int], lookup: Lookup) -> Floats:
+        """For each of those phrases, the mean cosine of the documents that have it."""
+        rows, documents, _ = self._by_phrase.take(entries)
+        return np.asarray(np.bincount(rows, lookup.cosines[documents], len(entries)) / (self.counts[entries, 0] + 1))
 
     def cosines(self, vector: Floats) -> Floats:
         """How like each phrase's embedding is to a document's vector."""
@@ -153,15 +158,16 @@ class Bank:
         """How often each phrase was a label beside the weighted ones."""
         places = list(weights)
         shares = (np.array(list(weights.values())) / (self.counts[places, 0] + 3)).astype(np.float32)
-        return np.asarray(self.labels.T @ (self._by_phrase[:, places] @ shares))
+        rows, documents, _ = self._by_phrase.take(places)
+        return self.labels.sum_of(documents, shares[rows])
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
 
     @cached_property
-    def _by_phrase(self) -> Any:
-        return self.labels.tocsc()
+    def _by_phrase(self) -> SparseRows:
+        return self.labels.transposed()
 
     @cached_property
     def _by_word(self) -> dict[str, list[int]]:
@@ -194,8 +200,7 @@ def weigh(terms: Counter[str], columns: Mapping[str, int], idf: Floats, document
     return places, weights / np.float32(length or 1)
 
 
-def _matrix(arrays: Mapping[str, Any], name: str, width: int) -> Any:
-    values, columns, rows = (arrays[f"{name}.{part}"] for part in ("values", "columns", "rows"))
-    matrix = sparse.csr_array((values.astype(np.float32), columns.astype(np.int32), rows), (len(rows) - 1, width))
-    matrix.check_format()  # or a damaged file would be read out of bounds
+def _matrix(arrays: Mapping[str, Any], name: str, width: int) -> SparseRows:
+    matrix = SparseRows(arrays[f"{name}.values"], arrays[f"{name}.columns"], arrays[f"{name}.rows"], width)
+    matrix.check()
     return matrix

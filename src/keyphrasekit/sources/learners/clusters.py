@@ -32,9 +32,6 @@ class Clusters(NamedTuple):
 
 def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
     """Average-linkage clusters, as in TopicRank."""
-    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and most votes do without
-    from scipy.spatial.distance import squareform
-
     common = set(heapq.nlargest(_MAX_PHRASES, nouns, lambda key: len(nouns[key])))
     phrases = [key for key in nouns if key in common]
     if len(phrases) < 2:
@@ -50,8 +47,7 @@ def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
     holds[tuple(np.array(cells).T)] = 1
     shared = (holds @ holds.T).astype(float)
     sizes = holds.sum(1)
-    distances = squareform(1 - shared / (sizes[:, None] + sizes - shared), checks=False)
-    topics = fcluster(linkage(distances, "average"), _CUT, "distance").astype(np.intp) - 1
+    topics = average_linkage(1 - shared / (sizes[:, None] + sizes - shared), _CUT)
 
     stride = -(-sum(len(nouns[key]) for key in phrases) // _MAX_MENTIONS)
     mentions = [nouns[key][::stride] for key in phrases]
@@ -61,3 +57,27 @@ def cluster(words: Sequence[Word], nouns: Candidates) -> Clusters:
     firsts = np.cumsum([0, *map(len, mentions[:-1])])
     nearness = np.add.reduceat(np.add.reduceat(inverse_gaps, firsts, axis=0), firsts, axis=1)
     return Clusters(phrases, topics, np.where(topics[:, None] == topics, 0, nearness))
+
+
+def average_linkage(distances: NDArray[np.float64], cut: float) -> NDArray[np.intp]:
+    """Each item's cluster, numbered from zero. Two clusters are one if their mean distance is within the cut.
+
+    It follows a chain of nearest neighbours until two are each other's, and so settles ties as SciPy and pke do.
+    """
+    distances = distances + np.diag(np.full(len(distances), np.inf))
+    labels = np.arange(len(distances))
+    sizes = np.ones(len(distances))
+    chain: list[int] = []
+    for _ in range(len(distances) - 1):
+        chain = chain or [int(sizes.nonzero()[0][0])]
+        while len(chain) < 2 or distances[chain[-1]].min() < distances[chain[-1], chain[-2]]:
+            chain.append(int(distances[chain[-1]].argmin()))
+        merged, kept = sorted([chain.pop(), chain.pop()])
+        if distances[merged, kept] <= cut:
+            labels[labels == merged] = kept
+        total = sizes[merged] * distances[merged] + sizes[kept] * distances[kept]
+        sizes[kept] += sizes[merged]
+        sizes[merged] = 0
+        distances[kept] = distances[:, kept] = total / sizes[kept]
+        distances[merged] = distances[:, merged] = np.inf
+    return np.unique(labels, return_inverse=True)[1]

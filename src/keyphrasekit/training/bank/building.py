@@ -3,16 +3,15 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from tqdm.auto import tqdm
 
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.sources.bank import Bank, largest, weigh
+from keyphrasekit.sources.sparse_rows import SparseRows
 from keyphrasekit.text.analysis import Analysis, one_line
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import Key, product_key, stem_key
@@ -63,8 +62,8 @@ def build_bank(documents: Sequence[Document], embed: Embed, basis: Floats | None
         priors=np.log(counts[:, 0], dtype=np.float32),
         terms=known_terms,
         idf=idf,
-        documents=vectors.tocsc(),
-        labels=_sparse_rows(labelled, len(places)),
+        postings=vectors.transposed(),
+        labels=SparseRows.of_dicts(labelled, len(places)),
     )
 
 
@@ -89,7 +88,7 @@ def _counted(
         yield analysis
 
 
-def _tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, Any]:
+def _tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, SparseRows]:
     """The words of two documents and the pairs of four, their weights, and each document's strongest ones."""
     spread = Counter(term for own in terms for term in own)
     known = [term for term, count in spread.most_common() if count >= (4 if " " in term else 2)][:_MOST_TERMS]
@@ -101,10 +100,4 @@ def _tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, Any]:
         best = largest(weights, _TERMS_KEPT)
         kept = weights[best] / (np.linalg.norm(weights[best]) or 1)
         vectors.append(dict(sorted(zip((found[place] for place in best), kept.tolist(), strict=True))))
-    return list(columns), idf, _sparse_rows(vectors, len(columns))
-
-
-def _sparse_rows(rows: list[dict[int, float]], width: int) -> Any:
-    values = np.array([value for row in rows for value in row.values()], np.float32)
-    columns = np.array([column for row in rows for column in row], np.int32)
-    return sparse.csr_array((values, columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width))
+    return list(columns), idf, SparseRows.of_dicts(vectors, len(columns))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from keyphrasekit.sources.bank import Bank
+from keyphrasekit.sources.sparse_rows import Entries, SparseRows
 
 Name = TypeVar("Name")
 
@@ -21,15 +21,19 @@ def join_banks(earlier: Bank, later: Bank) -> Bank:
     counts = np.zeros((len(keys), 3), np.int32)
     embeddings = np.zeros((len(keys), earlier.embeddings.shape[1]), np.float32)
     spread = np.zeros(len(terms))
-    documents = []
+    postings = []
     labels = []
+    size = 0  # documents so far
     for bank, rows, columns in zip((earlier, later), phrase_places, term_places, strict=True):
         phrases[rows] = bank.phrases
         embeddings[rows] = bank.embeddings
         np.add.at(counts, rows, bank.counts)
-        spread[columns] += (bank.documents.shape[0] + 1) / np.exp(bank.idf)
-        documents.append(_moved(bank.documents.tocsr(), columns, len(terms)))
-        labels.append(_moved(bank.labels, rows, len(keys)))
+        spread[columns] += (bank.labels.height + 1) / np.exp(bank.idf)
+        own = bank.postings.entries()
+        postings.append(Entries(columns[own.rows], own.columns + size, own.values))
+        own = bank.labels.entries()
+        labels.append(Entries(own.rows + size, rows[own.columns], own.values))
+        size += bank.labels.height
 
     # The earlier mapping stays, and with it what its priors had learned beyond the counts.
     learned = earlier.priors - np.log(earlier.counts[:, 0])
@@ -43,9 +47,9 @@ def join_banks(earlier: Bank, later: Bank) -> Bank:
         embeddings=embeddings,
         priors=priors + np.log(counts[:, 0], dtype=np.float32),
         terms=terms,
-        idf=np.log((sum(matrix.shape[0] for matrix in documents) + 1) / spread).astype(np.float32),
-        documents=sparse.vstack(documents, "csc"),
-        labels=sparse.vstack(labels, "csr"),
+        idf=np.log((size + 1) / spread).astype(np.float32),
+        postings=SparseRows.of(_joined(postings), len(terms), size),
+        labels=SparseRows.of(_joined(labels), size, len(keys)),
     )
 
 
@@ -56,5 +60,5 @@ def _union(*lists: Sequence[Name]) -> tuple[list[Name], list[NDArray[np.int32]]]
     return list(union), places
 
 
-def _moved(matrix: Any, columns: NDArray[np.int32], width: int) -> Any:
-    return sparse.csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))
+def _joined(parts: Sequence[Entries]) -> Entries:
+    return Entries(*map(np.concatenate, zip(*parts, strict=True)))

@@ -24,8 +24,8 @@ def fit_mapping(bank: Bank, rows: NDArray[np.intp], vectors: Floats) -> Bank:
     order = np.random.default_rng(0).permutation(np.tile(np.arange(len(vectors)), _EPOCHS))
     for batch in np.array_split(order, -(-len(order) // _BATCH)):
         logits = SHARPNESS * torch.from_numpy(vectors[batch]) @ mapping @ embeddings.T + priors
-        labels = torch.from_numpy(bank.labels[rows[batch]].toarray())
-        (-logits.log_softmax(1) * labels).sum().div(len(batch)).backward()
+        documents, phrases, _ = bank.labels.take(rows[batch])
+        (-logits.log_softmax(1)[documents.tolist(), phrases.tolist()]).sum().div(len(batch)).backward()
         optimizer.step()
         optimizer.zero_grad()
     return replace(bank, mapping=SHARPNESS * mapping.detach().numpy())
