@@ -12,7 +12,7 @@ from keyphrasekit.store.migrations import VERSIONS
 
 FOLDER = "ranker"  # within a generator's
 _FILE = "ranker.json"
-_PHRASE_TOKENS = 9  # with the tokens that start and end it
+_PHRASE_TOKENS = 8  # with the tokens that start and end it
 
 
 @dataclass(frozen=True)

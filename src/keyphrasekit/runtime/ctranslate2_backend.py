@@ -1,10 +1,11 @@
-"""Encoders and decoders on CTranslate2. Each replica takes one input, because int8 results vary with the batch."""
+"""Encoders and decoders on CTranslate2. Nothing is ever padded, since int8 results would then vary with the batch."""
 
 import ctypes
+import itertools
 import os
 import sys
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -21,6 +22,8 @@ from keyphrasekit.runtime.cache import converted
 from keyphrasekit.runtime.interface import Encode, Floats, Hypothesis, Search
 from keyphrasekit.runtime.threads import thread_count
 from keyphrasekit.runtime.weights import Weights
+
+_TOGETHER = 4  # sources in one search, which then reads the weights once for all
 
 
 class _Replicas:
@@ -92,30 +95,43 @@ class Int8Decoder:
     ) -> Iterator[list[Hypothesis]]:
         """Keep the replicas busy while the caller works on earlier results."""
         ends = [self._last_id] if stop is None else [self._last_id, stop]
+        shortlist = shortlist and self._has_shortlist
+        step = 1 if shortlist else min(_TOGETHER, batch_size)  # sources that shared a search would share a shortlist
+        remaining = iter(sources)
         pending: deque[Any] = deque()
-        for source in sources:
-            pending.append(self._submit(source, shortlist, end_token=ends, **asdict(search)))
-            if len(pending) >= batch_size:
+        while batch := list(itertools.islice(remaining, step)):
+            by_length = defaultdict(list)
+            for source in batch:
+                by_length[len(source)].append(source)
+            jobs = {n: self._submit(own, shortlist, end_token=ends, **asdict(search)) for n, own in by_length.items()}
+            pending.extend(jobs[len(source)].pop(0) for source in batch)
+            while len(pending) + step > batch_size:
                 yield self._collect(pending.popleft())
         yield from map(self._collect, pending)
 
     def _submit(
-        self, source: list[int], shortlist: bool, num_beams: int, max_new_tokens: int, min_new_tokens: int, **same: Any
+        self,
+        sources: list[list[int]],
+        shortlist: bool,
+        num_beams: int,
+        max_new_tokens: int,
+        min_new_tokens: int,
+        **same: Any,
     ) -> Any:
         return self._replicas.get().translate_batch(
-            [list(map(self._tokenizer.id_to_token, source))],
-            target_prefix=[[self._first_token]],
+            [list(map(self._tokenizer.id_to_token, source)) for source in sources],
+            target_prefix=[[self._first_token]] * len(sources),
             beam_size=num_beams,
             num_hypotheses=num_beams,
             max_input_length=0,
             max_decoding_length=max_new_tokens,
             min_decoding_length=min_new_tokens,
-            use_vmap=shortlist and self._has_shortlist,
+            use_vmap=shortlist,
             return_scores=True,
             return_end_token=True,
             asynchronous=True,
             **same,
-        )[0]
+        )
 
     def _collect(self, job: Any) -> list[Hypothesis]:
         result = job.result()

@@ -26,7 +26,7 @@ _DENSE = ("embeddings", "basis", "mapping", "priors", "idf")
 
 
 class Lookup(NamedTuple):
-    """What the bank's documents say of a new one. `cosines` has a value for each of them, and the rest for each phrase."""
+    """What the bank's documents say of a new one. `cosines` is by document, and the other arrays by phrase."""
 
     closeness: float  # the mean cosine of the nearest documents
     cosines: Floats

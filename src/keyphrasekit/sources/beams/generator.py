@@ -24,6 +24,7 @@ from keyphrasekit.text.windows import windows
 
 WORDS_FILE = "words.json"
 _RESERVED_TOKENS = 6  # the start, the end and the separator
+_OPENING_TOKENS = 80  # enough for absent phrases. Most sources then have one length, so they can share a search
 
 
 class Generator:
@@ -87,6 +88,7 @@ class Generator:
         parts = windows(analysis.sentences, self._size, limit)
         if len(parts) > 2:  # the model favours what a window starts with, so a long text's ending gets one of its own
             parts.append(windows(parts[-1], self._size, limit // 4)[-1])
+        most = min(_OPENING_TOKENS, settings.max_source_tokens) if absent else settings.max_source_tokens
         sources = []
         for window in parts:
             words = (token.text for sentence in window for token in sentence.tokens if token.kind == "word")
@@ -94,7 +96,7 @@ class Generator:
                 title, body = (write_sentences([s for s in window if s.field == f], settings.text_form) for f in FIELDS)
                 source = join_fields(title, body, settings.separator)
                 ids = self.weights.tokenizer.encode(ask_for_absent(source) if absent else source).ids
-                sources.append(ids[:-1][: settings.max_source_tokens - 1] + ids[-1:])
+                sources.append(ids[:-1][: most - 1] + ids[-1:])
         return sources
 
     def _size(self, sentence: Sentence) -> int:
