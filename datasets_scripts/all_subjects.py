@@ -40,6 +40,8 @@ DIAGNOSED = {"abstracts": 1_100, "questions": 500}
 BART = 4_400  # labelled documents, beside the 5,000 that it has from shipped_corpus.py
 TITLED = 550  # documents from `fields`, and as many from `general/unlabelled`, for pseudo labels
 VALIDATION = {"fields": 500, "acm": 150, "kp20k_sample": 200, "general": 100, "stackexchange": 50}
+MORE_QUESTIONS = 175  # from each validation file of questions, for the ensemble alone
+TUNING_STORIES = 35
 
 
 def subjects(corpora: Path, source: str) -> dict[str | None, list[Document]]:
@@ -74,11 +76,23 @@ def as_pasted(abstracts: list[Document]) -> Iterable[Document]:
         yield replace(document, title="", text=text) if text else document
 
 
-def news_leads(corpora: Path) -> Iterable[Document]:
-    """The openings of news stories, with the keyphrases that they hold. They are far from the bank's subjects."""
-    for story in read_documents((corpora / "duc").glob("train.jsonl*"), labelled=True):
-        lead = replace(story, id=f"duc:{story.id}", text=" ".join(story.text.split()[:150]))
+def with_leads(stories: Iterable[Document]) -> Iterable[Document]:
+    """Each news story, and its opening with the keyphrases that it holds, since people paste short stories too."""
+    for story in stories:
+        yield story
+        lead = replace(story, id=f"{story.id}:lead", text=" ".join(story.text.split()[:150]))
         yield replace(lead, keyphrases=tuple((phrase,) for phrase in labelled_example(lead, "natural").present))
+
+
+def news(corpora: Path) -> dict[str, list[Document]]:
+    """The files of news. DUC's validation stories are only ever scored."""
+    files = (next((corpora / "duc").glob(f"{split}.jsonl*")) for split in ("train", "validation"))
+    train, validation = (list(read_documents([file], labelled=True)) for file in files)
+    return {
+        "diagnosis-news": list(with_leads(train[TUNING_STORIES:])),
+        "tuning-news": list(with_leads(train[:TUNING_STORIES])),
+        "held-out-news": validation,
+    }
 
 
 def draw(corpora: Path) -> dict[str, list[Document]]:
@@ -103,6 +117,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         domain = "questions" if source in QUESTIONS else "abstracts"
         documents = list(read_documents((corpora / source).glob("validation.jsonl*"), labelled=True))
         files[f"validation-{domain}"] += shuffled(documents)[:size]
+        files[f"extra-{domain}"] += shuffled(documents)[size : size + MORE_QUESTIONS * (source in QUESTIONS)]
     for row in read_rows((corpora / "fields").glob("validation.jsonl*"), labelled=True):
         if row.record["field"] in LEFT_OUT:
             left_out.add(row.document.id)
@@ -113,12 +128,16 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     drawn["lrft"] = list(itertools.islice(with_known_absent(learned, uses), BART))
     drawn["tpg"] = titled(corpora, drawn["encoder-abstracts"])
     unseen = {domain: drawn.pop(f"unseen-{domain}") for domain in DIAGNOSED}
-    drawn["ranker"] = shuffled([*as_pasted(unseen["abstracts"]), *unseen["questions"], *news_leads(corpora)])
+    drawn |= news(corpora)
+    stories = drawn["tuning-news"] + drawn["diagnosis-news"]
+    others = shuffled([*as_pasted(unseen["abstracts"]), *unseen["questions"], *stories[1::2]])
+    drawn["ranker"] = others + stories[::2]
     for domain, size in DIAGNOSED.items():
         validation = drawn.pop(f"validation-{domain}")
         drawn[f"diagnosis-{domain}"] = unseen[domain][:size]
-        drawn[f"tuning-{domain}"] = validation[::2]
-        drawn[f"held-out-{domain}"] = validation[1::2]
+        scored = validation + drawn.pop(f"extra-{domain}")
+        drawn[f"tuning-{domain}"] = scored[::2]
+        drawn[f"held-out-{domain}"] = scored[1::2]
         drawn.setdefault("validation", []).extend(validation)
     for name in ("ranker", "validation"):
         drawn[f"trial-{name}"] = [document for document in drawn[name] if document.id not in left_out]

@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis
-from keyphrasekit.ensemble.voting import RankMatrix, Rule
+from keyphrasekit.ensemble.voting import RankMatrix, Rule, weigh
 from keyphrasekit.ensemble.weighing import Weigher
 from keyphrasekit.scoring.intervals import estimate
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.genre import Genre
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS, fit_diagnoser
-from keyphrasekit.training.ensemble.tuning import Trial, tune_rule
+from keyphrasekit.training.ensemble.offsets import with_offsets
+from keyphrasekit.training.ensemble.tuning import Trial, Trials, best_rule, with_cut
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +58,8 @@ def test_the_four_strategies():
     )
     rules = dict.fromkeys([*STRATEGIES, "a", "b"], Rule()) | {"adaptive": Rule(temperature=0.1)}
     weigher = Weigher(["a", "b"], diagnosis, rules, neighbours=2)
-    profile = weigher.profile(np.array([0.75, 0.25]), np.array([1, 0.2], dtype=np.float32))
-    assert profile[1:] == pytest.approx((0.5, 0.8))  # by cosine, not by dot product
+    profile = weigher.profile(np.array([0.75, 0.25]), np.array([1, 0.2], dtype=np.float32), Genre(0, 0, 0, 0))
+    assert profile[1:3] == pytest.approx((0.5, 0.8))  # by cosine, not by dot product
     gap = (0.7 - 0.3) * 0.5 * 0.8
     expected = {"paper": 1 / (1 + np.exp(-gap)), "adaptive": 1 / (1 + np.exp(-10 * gap)), "weighted": 0.25}
     for strategy, first in (expected | {"average": 0.5, "a": 1, "b": 0}).items():
@@ -82,10 +84,19 @@ def test_tuning_cools_the_softmax_when_one_learner_is_right_against_many():
     right, wrong = list("abcde"), list("vwxyz")
     trial = Trial.of(Document("", keyphrases=tuple((p,) for p in right)), RankMatrix([wrong, wrong, right]), weight=1)
     merits = np.array([0, 0, 0.1])
-    rule = tune_rule([trial], [merits], temperatures=[1, 0.01])
-    order, scores = trial.ranks.vote(rule.weights(merits), rule.half_rank)
+    trials = Trials([trial], merits[None], np.ones((1, 1)))
+    rule = with_cut(trials, best_rule(trials, [Rule(temperature=1), Rule(temperature=0.01)]))
+    order, scores = trial.ranks.vote(weigh(merits / rule.temperature), rule.half_rank)
     assert rule.temperature == 0.01
     assert [trial.ranks.phrases[n] for n in order if scores[n] >= rule.cut] == right
+
+
+def test_offsets_follow_a_trait_that_tells_which_learner_is_right():
+    lists = [list("abcde"), list("vwxyz")]
+    documents = [Trial.of(Document("", keyphrases=tuple((p,) for p in own)), RankMatrix(lists), 1) for own in lists]
+    trials = Trials(documents, np.zeros((2, 2)), np.array([[1.0, 0], [1, 1]]))
+    rule = with_offsets(trials, Rule(), penalty=1e-3)
+    assert (weigh(rule.logits(trials.merits, trials.traits)).diagonal() > 0.7).all()
 
 
 def test_an_interval_weighs_groups_equally_and_has_the_textbook_width():

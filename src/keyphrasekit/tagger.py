@@ -10,9 +10,11 @@ from typing import Any
 
 from keyphrasekit.ensemble.extraction import Extraction
 from keyphrasekit.errors import InputError, check_choice
+from keyphrasekit.ranking.descriptive import descriptive
 from keyphrasekit.ranking.generation import Generation
 from keyphrasekit.ranking.options import ExtractionOptions, GenerationOptions
 from keyphrasekit.ranking.selection import Ranking, select
+from keyphrasekit.ranking.themes import in_sections
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.threads import thread_count
 from keyphrasekit.store.files import bundled, fetch
@@ -92,7 +94,14 @@ class Tagger:
         threads = 1 if shape == "one" or self.device != "cpu" else thread_count()
         if chosen.num_workers is not None:
             threads = min(threads, chosen.num_workers)
-        return in_shape(shape, _results(model.rank(map(Analysis, documents), chosen, threads), chosen))
+
+        def rank(analyses: Iterable[Analysis]) -> Iterable[Ranking]:
+            rankings: Iterable[Ranking] = model.rank(analyses, chosen, threads)
+            return map(descriptive, rankings) if chosen.style == "descriptive" else rankings
+
+        analyses = map(Analysis, documents)
+        rankings = in_sections(rank, analyses) if model.takes_sections(chosen) else rank(analyses)
+        return in_shape(shape, _results(rankings, chosen))
 
     def __repr__(self) -> str:
         return f"Tagger({self.method!r}, model={str(self.folder)!r})"
@@ -134,7 +143,7 @@ class Tagger:
         self._ensemble()
         model, chosen = self._prepare({"strategy": strategy} if strategy else {})
         shape, documents = read_inputs(inputs, chosen.max_chars)
-        return in_shape(shape, (model.diagnose(Analysis(document), chosen.strategy) for document in documents))
+        return in_shape(shape, (model.diagnose(Analysis(document), chosen) for document in documents))
 
     def save_pretrained(self, save_directory: str | Path) -> None:
         """Write a folder that is complete in itself, and that `model=` opens."""

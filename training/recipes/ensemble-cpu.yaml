@@ -23,11 +23,11 @@ encoders:
     checkpoint_steps: 100
 
 ensemble:
-  labelled: [runs/subjects/diagnosis-abstracts.jsonl, runs/subjects/diagnosis-questions.jsonl, runs/corpus/diagnosis-news.jsonl]
-  validation: [runs/subjects/tuning-abstracts.jsonl, runs/subjects/tuning-questions.jsonl, runs/corpus/tuning-news.jsonl]
-  held_out: [runs/subjects/held-out-abstracts.jsonl, runs/subjects/held-out-questions.jsonl, runs/corpus/held-out-news.jsonl]
+  labelled: [runs/subjects/diagnosis-abstracts.jsonl, runs/subjects/diagnosis-questions.jsonl, runs/subjects/diagnosis-news.jsonl]
+  validation: [runs/subjects/tuning-abstracts.jsonl, runs/subjects/tuning-questions.jsonl, runs/subjects/tuning-news.jsonl]
+  held_out: [runs/subjects/held-out-abstracts.jsonl, runs/subjects/held-out-questions.jsonl, runs/subjects/held-out-news.jsonl]
 
-light: 6000
+light: 20000
 
 card:
   license: apache-2.0

@@ -18,7 +18,7 @@ _DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
     "strategy", "explain", "learners", "preset", "device", "dtype", "batch_size", "min_words", "max_words",
-    "exclude_pattern",
+    "exclude_pattern", "style",
 )  # fmt: skip
 
 
@@ -82,6 +82,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--top-k", type=positive, metavar="N", help="the best N, even below the model's cut")
     add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
     add("--kind", choices=["all", "present", "absent"], help="phrases that are in the text, or are not (all)")
+    add("--style", choices=["keywords", "descriptive"], help="short terms, or whole noun phrases (keywords)")
     add("--min-words", type=positive, metavar="N", help="the shortest phrase")
     add("--max-words", type=positive, metavar="N", help="the longest phrase")
     add("--exclude-pattern", action="append", metavar="REGEX", help="drop phrases that hold a match; may be repeated")
@@ -101,7 +102,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--backend", choices=["auto", "ctranslate2", "transformers"], help="the decoder (auto)")
     add("--dtype", choices=["auto", "float32", "bfloat16", "float16"], help="for transformers' decoder (half on a GPU)")
     add = parser.add_argument_group("with --method extract").add_argument
-    add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (adaptive)")
+    add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (the model's)")
     add("--explain", action="store_true", default=None, help="add each learner's vote to each phrase")
     add(
         "--learner",

@@ -48,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def announce(output: str, results: dict[str, Any]) -> None:
-    """Say where the ensemble is, and its headline scores."""
+    """Say whether adaptive weights help, where the ensemble is, and its headline scores."""
+    print(results["verdict"])
     f1 = results["f1@5"]
     best = results["best_learner"]
     print(

@@ -20,13 +20,13 @@ class Member:
     """One learner. `source` is a head's `ENCODER:HEAD`, or a function's `package:function`."""
 
     name: str
-    kind: Literal["unsupervised", "head", "function", "predictions", "generator"]
+    kind: Literal["unsupervised", "head", "lexical", "function", "predictions", "generator"]
     source: str = ""
 
     @property
     def is_built_in(self) -> bool:
-        """Whether it is an unsupervised learner or a head, and not one that a user brought."""
-        return self.kind in ("unsupervised", "head")
+        """Whether it is one of ours, and not one that a user brought."""
+        return self.kind in ("unsupervised", "head", "lexical")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class EnsembleConfig:
         credits: The card's `data` and `terms`, which an ensemble that reuses the heads must repeat.
         embedder: A sentence-transformers model that finds the neighbours, or None if the first encoder does.
         vector_layer: The first encoder's layer whose states serve SIFRank and find the neighbours.
+        strategy: The default one.
     """
 
     members: list[Member]
@@ -49,6 +50,7 @@ class EnsembleConfig:
     credits: dict[str, str]
     embedder: dict[str, str | None] | None = None
     vector_layer: Layer = "last"
+    strategy: Literal["adaptive", "weighted"] = "adaptive"
     model_type: str = MODEL_TYPE
     format_version: int = VERSIONS["ensemble"]
 

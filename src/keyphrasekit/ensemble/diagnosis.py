@@ -12,17 +12,20 @@ from safetensors.numpy import load_file, save_file
 from keyphrasekit.runtime.embeddings import unit
 from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.store.config import reading
+from keyphrasekit.text.genre import Genre
 
 STRATEGIES = ("adaptive", "paper", "weighted", "average")
+CLEANED = ("adaptive", "weighted", "average")  # the paper's strategy and single learners keep their own lists
 _FILE = "diagnosis.safetensors"
 
 
 class Profile(NamedTuple):
-    """A new document: its share of each topic, and the means of its nearest diagnosed documents."""
+    """A new document: its share of each topic, the means of its nearest diagnosed documents, and its genre."""
 
     topics: Vector
     difficulty: float
     discrimination: float
+    genre: Genre
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,10 @@ class Diagnosis:
         """Write the arrays."""
         save_file({f.name: np.ascontiguousarray(getattr(self, f.name)) for f in fields(self)}, folder / _FILE)
 
-    def profile(self, topics: Vector, vector: NDArray[np.float32], neighbours: int) -> Profile:
+    def profile(self, topics: Vector, vector: NDArray[np.float32], genre: Genre, neighbours: int) -> Profile:
         """Look up the document's nearest neighbours by cosine."""
         near = np.argsort(self._directions @ -vector, kind="stable")[:neighbours]
-        return Profile(topics, float(self.difficulties[near].mean()), float(self.discriminations[near].mean()))
+        return Profile(topics, float(self.difficulties[near].mean()), float(self.discriminations[near].mean()), genre)
 
     @cached_property
     def _directions(self) -> NDArray[np.float32]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from keyphrasekit.ensemble.diagnosis import STRATEGIES, Profile
+from keyphrasekit.ensemble.diagnosis import CLEANED, STRATEGIES, Profile
 from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.ensemble.voting import RankMatrix
 from keyphrasekit.errors import check_choice
@@ -19,6 +19,7 @@ from keyphrasekit.sources.learners.inputs import DEPTH, LearnerInput, best_first
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Scores
 from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.genre import Genre
 
 
 class Extraction(Ensemble):
@@ -26,7 +27,7 @@ class Extraction(Ensemble):
 
     def load(self, options: ExtractionOptions) -> None:
         """Open the parts that the options need, so that a download or a damaged file shows now."""
-        check_choice("strategy", options.strategy, [*STRATEGIES, *self.learners])
+        check_choice("strategy", self._strategy(options), [*STRATEGIES, *self.learners])
         if options.preset == "fast":
             _ = self.light
             return
@@ -36,6 +37,11 @@ class Extraction(Ensemble):
         first = next(iter(self.encoders.values()))
         _ = first.corpus, first.encoder(self.settings.vector_layer)
 
+    def takes_sections(self, options: ExtractionOptions) -> bool:
+        """Whether a long document is ranked section by section. A user's learner is given whole documents."""
+        is_ours = all(member.is_built_in for member in self.settings.members)
+        return options.preset == "fast" or (is_ours and self._strategy(options) in CLEANED)
+
     def rank(self, analyses: Iterable[Analysis], options: ExtractionOptions, threads: int) -> Iterator[Ranking]:
         """Each document's ranking."""
         if options.preset == "fast":
@@ -43,18 +49,27 @@ class Extraction(Ensemble):
         safe = all(member.is_built_in for member in self.settings.members)  # a user's function may not bear threads
         return ordered_map(partial(self._vote, options=options), analyses, threads if safe else 1)
 
-    def diagnose(self, analysis: Analysis, strategy: str) -> dict[str, Any]:
+    def diagnose(self, analysis: Analysis, options: ExtractionOptions) -> dict[str, Any]:
         """A document's shares of the `topics`, its `difficulty` and `discrimination`, and the learners' `weights`."""
         profile = self._profile(self.learner_input(analysis))
+        strategy = self._strategy(options)
         weights = dict(zip(self.learners, self.weigher.weights(strategy, profile).tolist(), strict=True))
-        return profile._asdict() | {"topics": profile.topics.tolist(), "weights": weights}
+        return {
+            "topics": profile.topics.tolist(),
+            "difficulty": profile.difficulty,
+            "discrimination": profile.discrimination,
+            "weights": weights,
+        }
 
     def learner_input(self, analysis: Analysis) -> LearnerInput:
         """The document as this ensemble's learners see it."""
         return LearnerInput(analysis, self.encoders, self.topic_model, self.settings.vector_layer)
 
+    def _strategy(self, options: ExtractionOptions) -> str:
+        return self.settings.strategy if options.strategy is None else options.strategy
+
     def _profile(self, doc: LearnerInput) -> Profile:
-        return self.weigher.profile(doc.topics, self.learner_set.vector(doc))
+        return self.weigher.profile(doc.topics, self.learner_set.vector(doc), Genre.of(doc.analysis))
 
     def _without_vote(self, analysis: Analysis) -> Ranking:
         """By default at most `DEPTH` phrases are shown, and at least the best."""
@@ -69,12 +84,13 @@ class Extraction(Ensemble):
     def _vote(self, analysis: Analysis, options: ExtractionOptions) -> Ranking:
         """Only the learners that have any weight are asked."""
         doc = self.learner_input(analysis)
-        profile = self._profile(doc) if options.strategy in ("adaptive", "paper") else None
-        weights = self.weigher.weights(options.strategy, profile)
+        strategy = self._strategy(options)
+        profile = self._profile(doc) if strategy in ("adaptive", "paper") else None
+        weights = self.weigher.weights(strategy, profile)
         entries = self.learner_set.entries.values()
         outputs = [entry.learner(doc) if weight else {} for entry, weight in zip(entries, weights, strict=True)]
-        rule = self.weigher.rules[options.strategy]
-        untouched = options.strategy == "paper" or options.strategy not in STRATEGIES
+        rule = self.weigher.rules[strategy]
+        untouched = strategy not in CLEANED
         count = partial(self._count, analysis, outputs, weights, rule.half_rank, options.explain, untouched)
         voted = list(count(DEPTH))
         cut = lowered(rule.cut, voted)

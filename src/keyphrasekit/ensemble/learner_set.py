@@ -14,8 +14,11 @@ from keyphrasekit.runtime.embeddings import Embed, load_embedder
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.sources.learners import UNSUPERVISED
 from keyphrasekit.sources.learners.inputs import LearnerInput
+from keyphrasekit.sources.learners.light import LightExtractor
 from keyphrasekit.sources.learners.supervised import supervised
 from keyphrasekit.sources.spans.model import SpanModel
+
+LEXICAL = "lexical"  # that learner's name and folder. It stays when the fast preset's model is fitted again
 
 
 class LearnerSet:
@@ -55,8 +58,11 @@ def built_in_members(unsupervised: Iterable[str], encoders: Mapping[str, SpanMod
     ]
 
 
-def built_in_learner(member: Member) -> Entry:
-    """An unsupervised learner or a head."""
+def built_in_learner(member: Member, folder: Path) -> Entry:
+    """An unsupervised learner, a head, or the lexical learner that lies within the folder."""
+    if member.kind == "lexical":
+        model = LightExtractor.load(folder / LEXICAL)
+        return Entry(member, lambda doc: model(doc.analysis), folder / LEXICAL)
     if member.kind == "head":
         encoder, _, head = member.source.partition(":")
         return Entry(member, partial(supervised, encoder=encoder, head=head))

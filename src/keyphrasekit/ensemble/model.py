@@ -16,6 +16,7 @@ from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.learners.light import FILE, LightExtractor
 from keyphrasekit.sources.spans.model import SpanModel
 from keyphrasekit.store.files import fetch
+from keyphrasekit.text.genre import Genre
 
 
 class Ensemble:
@@ -64,6 +65,10 @@ class Ensemble:
         diagnosis = Diagnosis.load(self.folder)
         if diagnosis.abilities.shape != (len(self.learners), len(self.topic_model.words)):
             raise InputError(f"the diagnosis in {self.folder} is of other learners or topics than its config lists")
+        for name, rule in self.settings.rules.items():
+            width = 1 + (len(self.topic_model.words) + len(Genre._fields)) * (name == "adaptive")
+            if rule.offsets and list(map(len, rule.offsets)) != [width] * len(self.learners):
+                raise InputError(f"{self.folder / 'config.json'} is damaged: the offsets of {name} do not fit")
         return Weigher(self.learners, diagnosis, self.settings.rules, self.settings.neighbours)
 
     @cached_property
@@ -78,7 +83,7 @@ class Ensemble:
     def _open(self, member: Member) -> Entry:
         name = member.name
         if member.is_built_in:
-            return built_in_learner(member)
+            return built_in_learner(member, self.folder)
         if member.kind == "generator":
             return generator_learner(name, self._part("generators", name), self.runtime, **self._hub)
         if member.kind == "predictions":

@@ -26,7 +26,7 @@ _FORMS = "package:function, NAME=package:function, NAME=predictions.jsonl, gener
 
 
 class Entry(NamedTuple):
-    """A learner. A generator has a `folder` to be saved with the ensemble, and a file can check that it has ids."""
+    """A learner. One with weights has a `folder` to save with the ensemble, and a file can check that it has ids."""
 
     member: Member
     learner: Learner

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,19 @@ _NEGLIGIBLE = 0.05  # of the highest weight
 
 @dataclass(frozen=True)
 class Rule:
-    """A strategy's tuned settings. A learner's first phrase scores 1, and the one `half_rank` places down 1/2."""
+    """A strategy's tuned settings. A learner's first phrase scores 1, and the one `half_rank` places down 1/2.
+
+    `offsets` has a row for each learner, or none. Its product with a document's traits is added to the learner's logit.
+    """
 
     half_rank: float = 4.0
     temperature: float = 1.0
     cut: float = 0.0
+    offsets: list[list[float]] = field(default_factory=list)
 
-    def weights(self, merits: Vector) -> Vector:
-        """Weights that sum to 1."""
-        return weigh(merits / self.temperature)
+    def logits(self, merits: Vector, traits: Vector) -> Vector:
+        """What the softmax is taken over, for one document or for rows of them."""
+        return merits / self.temperature + (traits @ np.array(self.offsets).T if self.offsets else 0)
 
 
 def weigh(logits: Vector) -> Vector:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keyphrasekit.ensemble.diagnosis import Diagnosis, Profile
-from keyphrasekit.ensemble.voting import Rule
+from keyphrasekit.ensemble.voting import Rule, weigh
 from keyphrasekit.runtime.interface import Vector
+from keyphrasekit.text.genre import Genre
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,9 @@ class Weigher:
     rules: Mapping[str, Rule]
     neighbours: int
 
-    def profile(self, topics: Vector, vector: NDArray[np.float32]) -> Profile:
+    def profile(self, topics: Vector, vector: NDArray[np.float32], genre: Genre) -> Profile:
         """What the diagnosed documents say of a new one."""
-        return self.diagnosis.profile(topics, vector, self.neighbours)
+        return self.diagnosis.profile(topics, vector, genre, self.neighbours)
 
     def merits(self, strategy: str, profile: Profile | None) -> Vector:
         """What the strategy's softmax is taken over. Only `adaptive` and `paper` need the profile."""
@@ -38,4 +39,9 @@ class Weigher:
 
     def weights(self, strategy: str, profile: Profile | None) -> Vector:
         """Weights that sum to 1."""
-        return self.rules[strategy].weights(self.merits(strategy, profile))
+        return weigh(self.rules[strategy].logits(self.merits(strategy, profile), traits(strategy, profile)))
+
+
+def traits(strategy: str, profile: Profile | None) -> Vector:
+    """What a strategy's offsets are multiplied by: 1, and for `adaptive` also the document's topics and genre."""
+    return np.array([1, *profile.topics, *profile.genre]) if strategy == "adaptive" and profile else np.ones(1)

@@ -25,6 +25,7 @@ class RankerConfig:
         features: The network's inputs.
         num_beams: How many beams of whole lists BART writes by default, each of at most `max_new_tokens`.
         absent_beams: How many absent phrases it is asked for, one in each beam.
+        noun_phrases: How many candidates the graph learners propose.
         least_familiarity: For a text whose words are less familiar than this, the bank suggests no absent phrases.
             It is 0 for a network that has learned to weigh that itself.
     """
@@ -35,6 +36,7 @@ class RankerConfig:
     num_beams: int = 4
     max_new_tokens: int | None = None
     absent_beams: int = 0
+    noun_phrases: int = 10
     cut: float = 0.2
     absent_cut: float = 0.2
     least_familiarity: float = 0.0

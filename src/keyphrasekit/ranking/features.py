@@ -4,7 +4,9 @@ A stored ranker names its inputs, so a feature may be added, but an old name mus
 """
 
 import math
+import operator
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ import numpy as np
 from keyphrasekit.ranking.pool import Candidate, Pool
 from keyphrasekit.sources.beams.votes import Beam
 from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.genre import Genre
 from keyphrasekit.text.keys import Key, parts_of, stem_key
 
 Row = dict[str, float]  # a name that is left out counts as zero. Its first part is its source, or `text`
@@ -30,8 +33,8 @@ class Features(NamedTuple):
     @classmethod
     def of(cls, pool: Pool) -> "Features":
         """Describe every candidate."""
-        parts = zip(_text(pool), _beams(pool), _suggested(pool), _spans(pool), _bank(pool), strict=True)
-        rows = [text | beams | suggested | spans | bank for text, beams, suggested, spans, bank in parts]
+        parts = zip(_text(pool), _beams(pool), _suggested(pool), _spans(pool), _bank(pool), _nouns(pool), strict=True)
+        rows = [reduce(operator.ior, own) for own in parts]
         return cls(pool.analysis, list(pool.candidates.values()), rows, pool.familiarity)
 
     def only(self, *sources: str) -> "Features":
@@ -176,6 +179,20 @@ def _bank(pool: Pool) -> Iterator[Row]:
                 "bank.typical": typical[entry],
                 "bank.companions": math.sqrt(pool.cooccurrence[entry]),
             }
+        yield row
+
+
+def _nouns(pool: Pool) -> Iterator[Row]:
+    analysis = pool.analysis
+    shared = {f"nouns.{name}": value for name, value in Genre.of(analysis)._asdict().items()} if pool.nouns else {}
+    ranks = {stem_key(key): row for key, row in reversed(pool.nouns.items())}
+    for key, candidate in pool.candidates.items():
+        row = shared | ranks.get(key, {})
+        if shared and (mentions := candidate.mentions):
+            words = analysis.words[slice(*mentions[-1])]
+            row["nouns.name"] = mentions[-1].start >= analysis.title_length and all(w.text[0].isupper() for w in words)
+            row["nouns.mentions"] = math.log(len(mentions))
+            row["nouns.first"] = math.log(mentions[0].start + 10)
         yield row
 
 

@@ -56,6 +56,10 @@ class Generation:
         beams = min(_FEW_BEAMS, search.num_beams) if options.preset == "fast" else search.num_beams
         return replace(search, num_beams=options.num_beams or beams)
 
+    def takes_sections(self, options: GenerationOptions) -> bool:
+        """Whether a long document is ranked section by section. The rankings of beams alone have their own way."""
+        return bool(self.ranker) and options.ranking == "auto"
+
     def rank(self, analyses: Iterable[Analysis], options: GenerationOptions, threads: int) -> Iterator[Ranking]:
         """Each document's ranking. The decoder runs ahead of the rest."""
         ranker = self.ranker if options.ranking == "auto" else None

@@ -76,7 +76,8 @@ class Ranker:
         heads: dict[str, Floats] = {head: encoded.scores(head) for head in self.spans.settings.heads}
         windows = windows or [[] for _ in encoded.windows]
         absent = [beam for beams in suggested for beam in beams]
-        return Features.of(Pool(analysis, windows, absent, heads, self.bank, self.document_vector(analysis, encoded)))
+        vector = self.document_vector(analysis, encoded)
+        return Features.of(Pool(analysis, windows, absent, heads, self.bank, vector, self.settings.noun_phrases))
 
     def document_vector(self, analysis: Analysis, encoded: EncodedDocument | None = None) -> Floats:
         """The unit vector that searches the bank."""

@@ -19,6 +19,7 @@ class Options:
     top_k: int | None = None
     min_score: float | None = None
     kind: str = "all"
+    style: str = "keywords"
     min_words: int = 1
     max_words: int | None = None
     exclude: PhraseIndex | None = None
@@ -67,20 +68,24 @@ class GenerationOptions(Options):
         for name in ("min_score", "diversity"):
             if self.ranking == "paper" and getattr(self, name):
                 raise InputError(f"{name} conflicts with ranking='paper', which keeps every phrase in beam order")
+        if self.ranking == "paper" and self.style != "keywords":
+            raise InputError("style conflicts with ranking='paper', which keeps every phrase in beam order")
 
 
 @dataclass(frozen=True)
 class ExtractionOptions(Options):
-    """The options of "extract". The ensemble checks `strategy`, since it knows the learners."""
+    """The options of "extract". The ensemble checks `strategy` and has its default, since it knows the learners."""
 
-    strategy: str = "adaptive"
+    strategy: str | None = None
     explain: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.preset == "fast" and (self.explain or self.strategy != "adaptive"):
+        if self.preset == "fast" and (self.explain or self.strategy not in (None, "adaptive")):
             name = "explain" if self.explain else "strategy"
             raise InputError(f"{name} conflicts with preset='fast', which has no vote")
+        if self.explain and self.style != "keywords":
+            raise InputError("explain shows the vote, which ranks only the style 'keywords'")
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -93,6 +98,8 @@ def _checked(name: str, value: Any) -> Any:
             check_share(name, value)
         case "kind":
             check_choice(name, value, ("all", "present", "absent"))
+        case "style":
+            check_choice(name, value, ("keywords", "descriptive"))
         case "preset":
             check_choice(name, value, ("fast", "balanced", "best"))
         case "ranking":

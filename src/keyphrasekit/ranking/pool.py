@@ -1,5 +1,6 @@
-"""Gather one document's candidates from the beams, the span model and the bank."""
+"""Gather one document's candidates from the beams, the span model, the bank and the graph learners."""
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,12 +10,13 @@ import numpy as np
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.sources.bank import Bank, largest
 from keyphrasekit.sources.beams.votes import Beam
+from keyphrasekit.sources.noun_ranks import noun_ranks
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Mention
 from keyphrasekit.text.keys import Key, stem_key
 from keyphrasekit.text.phrases import Phrase, is_phrase
 
-SOURCES = ("beams", "spans", "bank")
+SOURCES = ("beams", "spans", "bank", "nouns")
 _SPANS = 24  # n-grams from the span model, for each window
 _MOST_SPANS = 120
 _BANK_PRESENT = 10
@@ -42,6 +44,7 @@ class Pool:
         heads: Each head's score for each of the document's n-grams.
         bank: The known keyphrases.
         vector: The document in the space of the bank's embeddings.
+        noun_phrases: How many the graph learners propose. With none, they do not run.
     """
 
     def __init__(
@@ -52,6 +55,7 @@ class Pool:
         heads: Mapping[str, Floats],
         bank: Bank,
         vector: Floats,
+        noun_phrases: int,
     ) -> None:
         self.analysis = analysis
         self.windows = windows
@@ -76,6 +80,9 @@ class Pool:
 
         self.candidates: dict[Key, Candidate] = {}
         self._gather()
+        self.nouns = noun_ranks(analysis) if noun_phrases else {}
+        for noun in itertools.islice(self.nouns, noun_phrases):
+            self._add("nouns", stem_key(noun))
 
     def _gather(self) -> None:
         for phrase in (

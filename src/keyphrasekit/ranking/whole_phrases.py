@@ -18,7 +18,7 @@ _BEFORE_A_VERB = frozenset("can cannot could he i may might must she should they
 _OFTEN_BEFORE_A_VERB = frozenset("are be been is to was were".split())
 
 
-def whole_phrase(phrase: Phrase, analysis: Analysis) -> Phrase | None:
+def whole_phrase(phrase: Phrase, analysis: Analysis, compounds: bool = True) -> Phrase | None:
     """The phrase itself, or the name or compound that it is only a piece of, or None if it is only ever a verb."""
     mentions = analysis.ngrams.get(phrase.key)
     if not mentions or not phrase.spans:
@@ -29,7 +29,7 @@ def whole_phrase(phrase: Phrase, analysis: Analysis) -> Phrase | None:
     named = [Mention(names.get(m.start, m).start, names.get(m.end - 1, m).end) for m in mentions]
     if set(named).isdisjoint(mentions):
         whole = named[0]
-    elif all(end - start == 1 for start, end in mentions):
+    elif compounds and all(end - start == 1 for start, end in mentions):
         whole = _compound(mentions, analysis)
     else:
         return phrase

@@ -12,7 +12,7 @@ from keyphrasekit.store.files import REPORT, visible_files
 # One of these that is left from an earlier model would be taken for a part of the new one.
 MODEL_PARTS = (
     "adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json", "corpus.json",
-    "ranker", "encoders", "generators", "embedder", "light.safetensors", REPORT,
+    "ranker", "encoders", "generators", "lexical", "embedder", "light.safetensors", REPORT,
 )  # fmt: skip
 
 

@@ -5,11 +5,13 @@ from typing import Any
 
 from keyphrasekit.errors import InputError
 
-VERSIONS = {"generator": 1, "ranker": 2, "ensemble": 2}
+VERSIONS = {"generator": 1, "ranker": 3, "ensemble": 3}
 # What a version took for granted, and the next one names.
 _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
     ("ranker", 1): {"document_vector": "embedder"},
     ("ensemble", 1): {"vector_layer": "middle"},
+    ("ranker", 2): {"noun_phrases": 0},
+    ("ensemble", 2): {"strategy": "adaptive"},
 }
 
 

@@ -24,7 +24,7 @@ _RANKER = (
 )  # fmt: skip
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
-    *_GENERATOR, "diagnosis.safetensors", "light.safetensors",
+    *_GENERATOR, "diagnosis.safetensors", "light.safetensors", "lexical/light.safetensors",
     "topics.json", "topics.safetensors", "embedder/*", REPORT,
     *(f"encoders/*/{name}" for name in _WEIGHTS), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip

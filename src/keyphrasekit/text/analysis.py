@@ -38,6 +38,16 @@ class Analysis:
         self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
         self._phrases: dict[Key, Phrase | None] = {}
 
+    def part(self, sentences: list[Sentence]) -> "Analysis":
+        """Some of the sentences as a document of their own, with the whole one's offsets and language."""
+        part = Analysis(Document())
+        part.document = self.document
+        part._texts = self._texts
+        part.sentences = sentences
+        part.title_length = sum(len(sentence.tokens) for sentence in sentences if sentence.field == "title")
+        part.english = self.english
+        return part
+
     @cached_property
     def words(self) -> list[Word]:
         """Every token with its keys, punctuation and markup too. Candidates are places in this list."""

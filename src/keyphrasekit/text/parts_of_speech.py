@@ -13,6 +13,7 @@ TAGGERS = ("hanta", "nltk")
 
 _ASCII_QUOTES = str.maketrans("‘’“”‐‑–", "''\"\"---", "\u00ad\r\n ")
 _LIKELY = 2  # a tag whose log probability is within this of the best one's
+_RAREST = -14.0  # a log probability
 _DETERMINERS = frozenset(["AT0", "DPS", "AJ0"])
 
 
@@ -48,6 +49,13 @@ def usual_class(word: str) -> str:
 def is_common_word(word: str) -> bool:
     """Whether a word is among the 29,000 that the tagger knows whole."""
     return word in hanta.model().cache
+
+
+@lru_cache(maxsize=25_000)
+def rarity(word: str) -> float:
+    """How rare a word is in general English, from about 0.2 for the commonest to 1 for one that the tagger lacks."""
+    known = hanta.model().cache.get(word.lower())
+    return min(1.0, max(chance for _, chance in known) / _RAREST) if known else 1.0
 
 
 def is_title_case(words: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keyphrasekit.runtime.interface import Vector
-from keyphrasekit.sources.learners.inputs import LearnerInput
+from keyphrasekit.sources.learners.inputs import TextInput
 from keyphrasekit.text.candidates import Scores
 from keyphrasekit.text.keys import Key
 
@@ -51,7 +51,7 @@ def pagerank(graph: Graph, restart: Vector | None = None) -> Vector:
     return ranks
 
 
-def cooccurrence(doc: LearnerInput, window: int, weighted: bool = True) -> WordGraph:
+def cooccurrence(doc: TextInput, window: int, weighted: bool = True) -> WordGraph:
     """Join the nouns and adjectives that stand fewer than `window` tokens apart."""
     stems: dict[Key, int] = {}
     nodes = np.array(
@@ -69,7 +69,7 @@ def cooccurrence(doc: LearnerInput, window: int, weighted: bool = True) -> WordG
     return WordGraph(Graph(len(stems), pairs // size, pairs % size, weights), stems, nodes)
 
 
-def sum_over_words(doc: LearnerInput, words: WordGraph, ranks: Vector, max_words: int | None = None) -> Scores:
+def sum_over_words(doc: TextInput, words: WordGraph, ranks: Vector, max_words: int | None = None) -> Scores:
     """Score each noun phrase by the sum of its words' ranks."""
     values = ranks.tolist()
     return {

@@ -23,7 +23,19 @@ class Topics(Protocol):
     def likeness(self, stems: Sequence[Key], topics: Vector) -> Vector: ...
 
 
-class LearnerInput:
+class TextInput:
+    """A document, for the learners that need no model."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        """The noun phrases, grouped by the stems that they share."""
+        return cluster(self.analysis.words, self.analysis.nouns)
+
+
+class LearnerInput(TextInput):
     """A document and what models make of it, each worked out once, on first use.
 
     The word vectors are those of the first encoder, in its `vector_layer`.
@@ -32,16 +44,11 @@ class LearnerInput:
     def __init__(
         self, analysis: Analysis, encoders: Mapping[str, SpanModel], topic_model: Topics, vector_layer: Layer = "last"
     ) -> None:
-        self.analysis = analysis
+        super().__init__(analysis)
         self.topic_model = topic_model
         self._encoders = encoders
         self._vector_layer = vector_layer
         self._encoded: dict[str, EncodedDocument] = {}
-
-    @cached_property
-    def clusters(self) -> Clusters:
-        """The noun phrases, grouped by the stems that they share."""
-        return cluster(self.analysis.words, self.analysis.nouns)
 
     @cached_property
     def topics(self) -> Vector:
@@ -52,6 +59,11 @@ class LearnerInput:
     def vectors(self) -> Floats:
         """Each word's contextual vector."""
         return self.encoded(next(iter(self._encoders))).word_vectors(self._vector_layer)
+
+    @property
+    def phrase_vectors(self) -> Floats:
+        """Those to compare phrases by. In a trained last layer, all words that are no keyphrase point one way."""
+        return self.vectors - self.vectors.mean(0) if self._vector_layer == "last" else self.vectors
 
     @property
     def frequencies(self) -> Mapping[str, float]:

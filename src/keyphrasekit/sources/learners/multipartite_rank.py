@@ -3,11 +3,11 @@
 import math
 
 from keyphrasekit.sources.learners.graphs import Graph, pagerank
-from keyphrasekit.sources.learners.inputs import LearnerInput
+from keyphrasekit.sources.learners.inputs import TextInput
 from keyphrasekit.text.candidates import Scores
 
 
-def multipartite_rank(doc: LearnerInput, alpha: float = 1.1) -> Scores:
+def multipartite_rank(doc: TextInput, alpha: float = 1.1) -> Scores:
     """PageRank over phrases, with edges only between clusters and a boost for each cluster's first (Boudin, 2018)."""
     phrases, topics, nearness = doc.clusters
     weights = nearness.copy()

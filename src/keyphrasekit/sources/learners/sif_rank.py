@@ -16,7 +16,7 @@ def sif_rank(doc: LearnerInput, a: float = 2.7e-4) -> Scores:
     weights = np.array(
         [a / (a + doc.frequencies.get(word.text.lower(), 0)) for word in doc.analysis.words], dtype=np.float32
     )
-    vectors = doc.vectors * weights[:, None]
+    vectors = doc.phrase_vectors * weights[:, None]
     places = [[n for mention in mentions for n in range(*mention)] for mentions in doc.analysis.nouns.values()]
     phrases = np.add.reduceat(vectors[np.concatenate(places)], np.cumsum([0, *map(len, places[:-1])]))
     whole = vectors[doc.analysis.topical].sum(0)

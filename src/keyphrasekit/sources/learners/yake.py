@@ -7,13 +7,13 @@ from statistics import median
 
 import numpy as np
 
-from keyphrasekit.sources.learners.inputs import LearnerInput
+from keyphrasekit.sources.learners.inputs import TextInput
 from keyphrasekit.text.candidates import Scores
 from keyphrasekit.text.keys import Key
 from keyphrasekit.text.words import Word
 
 
-def yake(doc: LearnerInput, max_words: int = 3) -> Scores:
+def yake(doc: TextInput, max_words: int = 3) -> Scores:
     """Words that are early, frequent, capitalised and have few different neighbours (Campos et al., 2020).
 
     Its own score is a cost, so the sign is turned.

@@ -29,7 +29,8 @@ def ensemble_card(findings: Findings, recipe: Mapping[str, Any], licence: str | 
     """The README of a saved ensemble."""
     evaluation = findings.evaluation
     groups = list(evaluation.sizes)
-    index = [Result(group, "all_f1@5", float(evaluation.means("adaptive", group)[2]), SIGNATURE) for group in groups]
+    default = findings.config.strategy
+    index = [Result(group, "all_f1@5", float(evaluation.means(default, group)[2]), SIGNATURE) for group in groups]
     scores = [
         (name, *(percent(evaluation.means(name, group)[2]) for group in (*groups, None)))
         for name in (*STRATEGIES, evaluation.best_learner)

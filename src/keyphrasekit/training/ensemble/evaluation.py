@@ -1,16 +1,21 @@
 """Each learner and strategy on held-out documents: F1@5 under the `pke` protocol, against all gold phrases."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from keyphrasekit.ensemble.diagnosis import STRATEGIES
+from keyphrasekit.ensemble.diagnosis import CLEANED, STRATEGIES
 from keyphrasekit.ensemble.weighing import Weigher
+from keyphrasekit.ranking.tidying import tidy
+from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.scoring.inputs import Case
 from keyphrasekit.scoring.intervals import Estimate, estimate
 from keyphrasekit.scoring.scores import PROTOCOLS, average, count, signature
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
 
 SIGNATURE = signature("pke", "meng")
@@ -32,6 +37,11 @@ class Evaluation:
         """The best on these very documents, which flatters it, so a lead over it is on the safe side."""
         return max((name for name in self.values if name not in STRATEGIES), key=lambda name: self.means(name)[2])
 
+    @property
+    def better_strategy(self) -> Literal["adaptive", "weighted"]:
+        """Fixed weights win a tie, since they need no topics or neighbours."""
+        return "adaptive" if self.means("adaptive")[2] > self.means("weighted")[2] else "weighted"
+
     def means(self, name: str, group: str | None = None) -> Vector:
         """Precision, recall and F1, in one group or over all."""
         means: Vector = np.mean([v.mean(0) for g, v in self.values[name].items() if group in (None, g)], axis=0)
@@ -50,12 +60,24 @@ def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[LearnerOutputs]]) -
     """Score what the pipeline gives with `top_k=5`."""
     values: dict[str, dict[str, Vector]] = {name: {} for name in (*weigher.learners, *STRATEGIES)}
     for group, outputs in groups.items():
-        profiles = [weigher.profile(output.topics, output.vector) for output in outputs]
-        for name, results in values.items():
-            rows = []
-            for (document, ranks, *_), profile in zip(outputs, profiles, strict=True):
-                order, _ = ranks.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
-                case = Case([ranks.phrases[n] for n in order[:5]], list(map(list, document.keyphrases)), [])
-                rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]], "mean-f1"))
-            results[group] = np.array(rows)
+        rows = [_scores(weigher, output, list(values)) for output in outputs]
+        for name, own in zip(values, np.array(rows).swapaxes(0, 1), strict=True):
+            values[name][group] = own
     return Evaluation(values)
+
+
+def _scores(weigher: Weigher, output: LearnerOutputs, strategies: Sequence[str]) -> list[tuple[float, float, float]]:
+    analysis = Analysis(output.document)
+    profile = weigher.profile(output.topics, output.vector, output.genre)
+    rows = []
+    for name in strategies:
+        order, scores = output.ranks.vote(weigher.weights(name, profile), weigher.rules[name].half_rank)
+        best = [output.ranks.phrases[place] for place in order]
+        if name in CLEANED:
+            found = (analysis.phrase(analysis.product.key(text)) for text in best)
+            whole = (phrase and whole_phrase(phrase, analysis) for phrase in found)
+            cleaned = tidy(phrase.scored(score) for phrase, score in zip(whole, scores[order], strict=True) if phrase)
+            best = [phrase["keyphrase"] for phrase in itertools.islice(cleaned, 5)]
+        case = Case(best[:5], list(map(list, output.document.keyphrases)), [])
+        rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]], "mean-f1"))
+    return rows

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis, Profile
+from keyphrasekit.ensemble.diagnosis import STRATEGIES, Diagnosis
 from keyphrasekit.ensemble.voting import Rule
-from keyphrasekit.ensemble.weighing import Weigher
+from keyphrasekit.ensemble.weighing import Weigher, traits
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.matching import match_labels
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS, Quality, fit_diagnoser
 from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
-from keyphrasekit.training.ensemble.tuning import TEMPERATURES, Trial, tune_rule
+from keyphrasekit.training.ensemble.offsets import with_offsets
+from keyphrasekit.training.ensemble.tuning import TEMPERATURES, Trial, Trials, best_rule, with_cut
+
+_WARMER = 4  # times the best temperature, where the offsets start from
+_PENALTIES = (1e-2, 3e-3, 1e-3)
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,29 @@ def fit(
 
     rules: dict[str, Rule] = {}
     weigher = Weigher(list(learners), diagnosis, rules, neighbours)
-    trials = [Trial.of(output.document, output.ranks, 1 / len(group)) for group in tuning for output in group]
-    profiles: list[Profile] = [weigher.profile(output.topics, output.vector) for group in tuning for output in group]
+    learning, choosing = (_Documents(weigher, own) for own in (groups, tuning))
     for name in (*STRATEGIES, *learners):
-        temperatures = TEMPERATURES if name in ("adaptive", "weighted") else [1.0]
-        rules[name] = tune_rule(trials, [weigher.merits(name, profile) for profile in profiles], temperatures)
+        trials = choosing.trials(name)
+        is_tuned = name in ("adaptive", "weighted")
+        rule = best_rule(trials, [Rule(temperature=value) for value in (TEMPERATURES if is_tuned else [1.0])])
+        if is_tuned:
+            warmer = Rule(temperature=_WARMER * rule.temperature)
+            rule = best_rule(trials, [rule, *(with_offsets(learning.trials(name), warmer, p) for p in _PENALTIES)])
+        rules[name] = with_cut(trials, rule)
     return Fit(weigher, {name: quality for name, (_, quality) in fitted.items()}, sizes.tolist())
+
+
+class _Documents:
+    """Groups of outputs, each of the same weight, ready for the tuning of any strategy."""
+
+    def __init__(self, weigher: Weigher, groups: Sequence[Sequence[LearnerOutputs]]) -> None:
+        self._weigher = weigher
+        self._trials = [Trial.of(own.document, own.ranks, 1 / len(group)) for group in groups for own in group]
+        self._profiles = [weigher.profile(own.topics, own.vector, own.genre) for group in groups for own in group]
+
+    def trials(self, strategy: str) -> Trials:
+        merits = [self._weigher.merits(strategy, profile) for profile in self._profiles]
+        return Trials(self._trials, np.array(merits), np.array([traits(strategy, own) for own in self._profiles]))
 
 
 def _hits_in_top_five(output: LearnerOutputs) -> list[int]:

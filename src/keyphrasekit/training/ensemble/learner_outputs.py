@@ -20,6 +20,7 @@ from keyphrasekit.store.folders import files_digest, folder_digest
 from keyphrasekit.store.journal import Journal
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.genre import Genre
 
 
 class LearnerOutputs(NamedTuple):
@@ -29,6 +30,7 @@ class LearnerOutputs(NamedTuple):
     ranks: RankMatrix
     topics: Vector
     vector: Floats
+    genre: Genre
 
 
 def gather(
@@ -64,7 +66,8 @@ def gather(
             doc = LearnerInput(Analysis(document), learners.encoders, topic_model)
             rankings = [cached(models[name], partial(_ranking, own), doc) for name, own in learners.entries.items()]
             vector = cached(None if learners.embedder else encoders, partial(_listed_vector, learners), doc)
-            outputs.append(LearnerOutputs(document, RankMatrix(rankings), doc.topics, np.array(vector, np.float32)))
+            vector = np.array(vector, np.float32)
+            outputs.append(LearnerOutputs(document, RankMatrix(rankings), doc.topics, vector, Genre.of(doc.analysis)))
     return outputs
 
 

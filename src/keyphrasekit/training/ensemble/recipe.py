@@ -8,16 +8,20 @@ from accelerate import PartialState
 from pydantic import Field, PositiveInt
 
 from keyphrasekit.corpora.documents import list_files, read_documents
-from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner, built_in_members
+from keyphrasekit.ensemble.configuration import Member
+from keyphrasekit.ensemble.learner_set import LEXICAL, LearnerSet, built_in_learner, built_in_members
 from keyphrasekit.errors import check_choice
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.learners import UNSUPERVISED
+from keyphrasekit.sources.learners.light import FILE, LightExtractor
 from keyphrasekit.sources.spans.model import SpanModel
+from keyphrasekit.store.atomic import replacing
 from keyphrasekit.store.files import fetch
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.encoder.recipe import HeadTraining
 from keyphrasekit.training.encoder.trainer import train_encoders
 from keyphrasekit.training.ensemble.card import Credits
+from keyphrasekit.training.ensemble.light import fit_light
 from keyphrasekit.training.ensemble.run import FitSettings, fit_and_save
 from keyphrasekit.training.output import ENSEMBLE, OutputFolder
 from keyphrasekit.training.recipes import Run, Section
@@ -41,7 +45,7 @@ class EnsembleRecipe(HeadTraining, Run):
     format_version: Literal[1] = 1
     unsupervised: list[str] = list(UNSUPERVISED)
     ensemble: Fitting
-    light: PositiveInt | None = None  # documents of each domain for the fast preset's model
+    light: PositiveInt | None = None  # documents of each domain for the lexical learner and the fast preset
 
 
 def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
@@ -54,11 +58,16 @@ def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
     folders = train_encoders(recipe, recipe.checkpoint_folder, recipe.destination)
     runtime = Runtime.choose(device or PartialState().device)
     encoders = {name: SpanModel(folder, runtime) for name, folder in folders.items()}
-    return LearnerSet(map(built_in_learner, built_in_members(recipe.unsupervised, encoders)), encoders, embedder)
+    members = built_in_members(recipe.unsupervised, encoders)
+    if recipe.light and PartialState().is_main_process:
+        with replacing(recipe.checkpoint_folder / LEXICAL, marker=FILE) as folder:
+            fit_light(light_documents(recipe)).save(folder)
+        members.append(Member(LEXICAL, "lexical"))
+    return LearnerSet([built_in_learner(member, recipe.checkpoint_folder) for member in members], encoders, embedder)
 
 
 def light_documents(recipe: EnsembleRecipe) -> list[Document]:
-    """The first documents of each domain, for the fast preset's model."""
+    """The first documents of each domain, for the lexical learner and the fast preset."""
     domains = (read_documents(source.files, labelled=True) for source in recipe.data.values())
     return [document for own in domains for document in itertools.islice(own, recipe.light)]
 
@@ -72,7 +81,7 @@ def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict
     learners = trained_learners(recipe)
     if not PartialState().is_main_process:
         return None
-    light = light_documents(recipe) if recipe.light else []
+    light = LightExtractor.load(recipe.checkpoint_folder / LEXICAL) if recipe.light else None
     results = fit_and_save(learners, plan, output, Credits(**recipe.card.model_dump()), recipe.shareable(), light)
     if recipe.destination:
         recipe.destination.push(output.path)

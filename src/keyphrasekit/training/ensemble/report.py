@@ -6,6 +6,7 @@ from keyphrasekit.ensemble.configuration import EnsembleConfig
 from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.pages.cards import percent
 from keyphrasekit.pages.templating import render
+from keyphrasekit.scoring.intervals import Estimate
 from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
 from keyphrasekit.training.ensemble.fitting import Fit
 
@@ -22,15 +23,19 @@ class Findings(NamedTuple):
 
 
 def verdicts(evaluation: Evaluation) -> list[str]:
-    """Whether adaptive weights beat the best learner and fixed weights, in plain words."""
+    """Whether adaptive weights help, and how they stand to the best learner, in plain words."""
+    _, low, high = lead = evaluation.lead("adaptive", "weighted")
+    verdict = "help" if low > 0 else "hurt" if high < 0 else "make no clear difference"
+    default = "adaptive" if evaluation.better_strategy == "adaptive" else "weighted, with fixed weights"
     best = evaluation.best_learner
-    sentences = []
-    for other, label in ((best, f"the best learner, {best}"), ("weighted", "fixed weights")):
-        mean, low, high = (100 * value for value in evaluation.lead("adaptive", other))
-        verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly different"
-        interval = f"95% interval {low:+.1f} to {high:+.1f}"
-        sentences.append(f"Against {label}, adaptive is {verdict}: {mean:+.1f} points of F1@5 ({interval}).")
-    return sentences
+    return [
+        f"Adaptive weights {verdict} on these documents: {_points(lead)} against fixed ones. The default is {default}.",
+        f"Against the best learner, {best}, they give {_points(evaluation.lead('adaptive', best))}.",
+    ]
+
+
+def _points(lead: Estimate) -> str:
+    return f"{100 * lead.mean:+.1f} points of F1@5 (95% interval {100 * lead.low:+.1f} to {100 * lead.high:+.1f})"
 
 
 def ensemble_report(findings: Findings) -> str:

@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.ensemble.configuration import EnsembleConfig
-from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner
+from keyphrasekit.ensemble.learner_set import LEXICAL, LearnerSet, built_in_learner
 from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.ensemble.topics import TopicModel
 from keyphrasekit.ensemble.user_learners import approval, open_learner
 from keyphrasekit.errors import InputError, check_choice, check_count, suggestion
 from keyphrasekit.ranking.configuration import FOLDER as RANKER
 from keyphrasekit.runtime.choice import Runtime
+from keyphrasekit.sources.learners.light import LightExtractor
 from keyphrasekit.store.atomic import write_text
 from keyphrasekit.store.files import REPORT, bundled, describe, fetch
 from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.analysis import Analysis
-from keyphrasekit.text.document import MAX_CHARS, Document
+from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.training.arguments import strings
 from keyphrasekit.training.ensemble.card import Credits, ensemble_card
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
@@ -28,7 +29,7 @@ from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, eva
 from keyphrasekit.training.ensemble.fitting import Fit, fit
 from keyphrasekit.training.ensemble.learner_outputs import gather
 from keyphrasekit.training.ensemble.light import fit_light
-from keyphrasekit.training.ensemble.report import Findings, ensemble_report
+from keyphrasekit.training.ensemble.report import Findings, ensemble_report, verdicts
 from keyphrasekit.training.ensemble.splits import PARTS, Splits, split_files
 from keyphrasekit.training.ensemble.topics import fit_topics
 from keyphrasekit.training.output import ENSEMBLE, OutputFolder
@@ -87,7 +88,7 @@ def fit_ensemble(
     left_out = strings("without", without)
     for name in left_out:
         check_choice("without", name, own)
-    entries = [built_in_learner(member) for name, member in own.items() if name not in left_out]
+    entries = [built_in_learner(member, base.folder) for name, member in own.items() if name not in left_out]
     entries += [open_learner(given, base.runtime) for given in strings("learners", learners)]
     if len(entries) < 2:
         raise InputError("an ensemble needs two learners or more")
@@ -102,11 +103,11 @@ def fit_and_save(
     output: OutputFolder,
     credits: Credits,
     recipe: Mapping[str, Any],
-    light: Sequence[Document] = (),
+    light: LightExtractor | None = None,
 ) -> dict[str, Any]:
     """Diagnose and tune the learners, score it on held-out documents, and write the folder.
 
-    The fast preset's model learns from `light`, or else from the documents that are not held out.
+    Without `light`, the fast preset's model learns from the documents that are not held out.
     """
     trained_on = [encoder.corpus for encoder in learners.encoders.values()]
     splits = split_files(
@@ -124,7 +125,7 @@ def fit_and_save(
     topic_model, fitted, evaluation = fit_splits(learners, splits, plan, checkpoints=output.checkpoints)
     if not light:
         documents = splits.documents("diagnosis") + splits.documents("tuning")
-        light = random.Random(plan.seed).sample(documents, min(len(documents), _LIGHT_DOCUMENTS))
+        light = fit_light(random.Random(plan.seed).sample(documents, min(len(documents), _LIGHT_DOCUMENTS)))
 
     config = EnsembleConfig(
         members=[entry.member for entry in learners.entries.values()],
@@ -137,17 +138,20 @@ def fit_and_save(
         min_hits=plan.min_hits,
         credits={"data": credits.data, "terms": credits.terms},
         embedder=describe(plan.embedder) if plan.embedder else None,
+        strategy=evaluation.better_strategy,
     )
     findings = Findings(config, topic_model.words, fitted, evaluation, splits.sizes, splits.notes)
     with output.writing() as folder:
         _save_learners(learners, config, folder)
-        for part in (topic_model, fitted.weigher.diagnosis, fit_light(light)):
+        for part in (topic_model, fitted.weigher.diagnosis, light):
             part.save(folder)
         config.write(folder)
         write_text(folder / "README.md", ensemble_card(findings, recipe, credits.license))
         write_text(folder / REPORT, ensemble_report(findings))
     return {
         "f1@5": {name: float(evaluation.means(name)[2]) for name in evaluation.values},
+        "verdict": verdicts(evaluation)[0],
+        "strategy": config.strategy,
         "best_learner": evaluation.best_learner,
         "diagnosers": {name: quality._asdict() for name, quality in fitted.qualities.items()},
         "documents": splits.sizes,
@@ -182,7 +186,9 @@ def _save_learners(learners: LearnerSet, config: EnsembleConfig, folder: Path) -
     for name, encoder in learners.encoders.items():
         copy_files(encoder.folder, folder / "encoders" / name)
     for name, entry in learners.entries.items():
-        if entry.folder:
+        if entry.member.kind == "lexical" and entry.folder:
+            copy_files(entry.folder, folder / LEXICAL)
+        elif entry.folder:
             copy_files(entry.folder, folder / "generators" / name, without=[RANKER, REPORT])  # it votes by its beams
         if entry.member.kind == "function":
             approval(entry.member.source).parent.mkdir(parents=True, exist_ok=True)

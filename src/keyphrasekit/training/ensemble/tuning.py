@@ -35,20 +35,32 @@ class Trial(NamedTuple):
         return cls(ranks, np.array(hits, dtype=bool), gold, weight)
 
 
-def tune_rule(trials: Sequence[Trial], merits: Sequence[Vector], temperatures: Sequence[float]) -> Rule:
-    """The half rank and temperature with the best mean F1@5, and then the cut with the best mean F1@M."""
-    counts: defaultdict[tuple[float, float], list[Counts]] = defaultdict(list)
-    for trial, values in zip(trials, merits, strict=True):
-        weights = weigh(values / np.array(temperatures)[:, None])
+class Trials(NamedTuple):
+    """Documents, each with a row of one strategy's merits and a row of its traits."""
+
+    documents: Sequence[Trial]
+    merits: Vector
+    traits: Vector
+
+
+def best_rule(trials: Trials, rules: Sequence[Rule]) -> Rule:
+    """The first rule with the best mean F1@5, with its best half rank."""
+    logits = np.stack([rule.logits(trials.merits, trials.traits) for rule in rules], 1)
+    counts: defaultdict[tuple[float, int], list[Counts]] = defaultdict(list)
+    for trial, weights in zip(trials.documents, weigh(logits), strict=True):
         for half_rank in _HALF_RANKS:
             tops = np.argsort(-weights @ trial.ranks.rank_scores(half_rank), axis=1, kind="stable")[:, :5]
-            for temperature, hits in zip(temperatures, trial.hits[tops].sum(1).tolist(), strict=True):
-                counts[half_rank, temperature].append(Counts(hits, tops.shape[1], trial.gold))
-    shares = [trial.weight for trial in trials]
-    rule = Rule(*max(counts, key=lambda pair: round(weighted_f1(counts[pair], shares, "mean-f1"), 9)))
+            for place, hits in enumerate(trial.hits[tops].sum(1).tolist()):
+                counts[half_rank, place].append(Counts(hits, tops.shape[1], trial.gold))
+    shares = [trial.weight for trial in trials.documents]
+    half_rank, place = max(counts, key=lambda pair: round(weighted_f1(counts[pair], shares, "mean-f1"), 9))
+    return replace(rules[place], half_rank=half_rank)
 
+
+def with_cut(trials: Trials, rule: Rule) -> Rule:
+    """The rule with the cut that gives the best mean F1@M."""
     scored = [
-        ScoredPhrases(trial.ranks.vote(rule.weights(values), rule.half_rank)[1], trial.hits, trial.gold, trial.weight)
-        for trial, values in zip(trials, merits, strict=True)
+        ScoredPhrases(trial.ranks.vote(weights, rule.half_rank)[1], trial.hits, trial.gold, trial.weight)
+        for trial, weights in zip(trials.documents, weigh(rule.logits(trials.merits, trials.traits)), strict=True)
     ]
     return replace(rule, cut=tune_threshold(scored, _CUTS, "mean-f1")[0])

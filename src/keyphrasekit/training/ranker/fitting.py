@@ -37,11 +37,11 @@ def is_gold(phrases: Sequence[str], document: Document) -> list[bool]:
 def learn(
     features: Sequence[Features], documents: Sequence[Document], seed: int, start: Network | None = None
 ) -> Network:
-    """A network for those documents, which none of the three sources may have been trained on.
+    """A network for those documents, which none of the sources may have been trained on.
 
     It also sees half of them without their beams, so that it can do without BART.
     """
-    features = [*features, *(own.only("spans", "bank") for own in features[::2])]
+    features = [*features, *(own.only("spans", "bank", "nouns") for own in features[::2])]
     documents = [*documents, *documents[::2]]
     phrases = ([candidate.phrase.text for candidate in own.candidates] for own in features)
     gold = [hit for hits in map(is_gold, phrases, documents) for hit in hits]
