@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import json
+import zipfile
+from xml.sax.saxutils import escape
 
 DOCUMENTS = [
     (
@@ -80,6 +82,71 @@ def pdf(pages, title=None, password=None, algorithm=None):
     return data.getvalue()
 
 
+# What comes first, a record, a keyword, and what comes last.
+XML = {
+    "pubmed.xml": (
+        '<?xml version="1.0"?>\n<!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD" "pubmed.dtd">\n<PubmedArticleSet>',
+        "<PubmedArticle><MedlineCitation><PMID>{}</PMID><Article><ArticleTitle><i>{}</i></ArticleTitle><Abstract>"
+        '<AbstractText Label="AIM">{}</AbstractText></Abstract><Journal><JournalIssue><PubDate><MedlineDate>{year} '
+        "Jan-Feb</MedlineDate></PubDate></JournalIssue></Journal></Article><KeywordList>{}</KeywordList>"
+        "<CommentsCorrectionsList><PMID>9</PMID></CommentsCorrectionsList></MedlineCitation></PubmedArticle>",
+        "<Keyword>{}</Keyword>",
+        "</PubmedArticleSet>",
+    ),
+    "jats.xml": (
+        "<pmc-articleset>",
+        '<article><front><article-meta><article-id pub-id-type="pmid">{}</article-id><title-group><article-title>{}'
+        '<xref>1</xref></article-title></title-group><abstract abstract-type="teaser"></abstract><abstract><title>'
+        "Abstract</title><p>{}</p></abstract><kwd-group>{}</kwd-group><pub-date><year>{year}</year></pub-date>"
+        "</article-meta></front><back><article-title>Cited</article-title></back></article>",
+        "<kwd>{}</kwd>",
+        "</pmc-articleset>",
+    ),
+    "endnote-xml.txt": (
+        '\n<?xml version="1.0" encoding="UTF-8"?><xml><records>',
+        "<record><accession-num>{}</accession-num><titles><title><style>{}</style></title></titles><abstract>{}"
+        "</abstract><keywords>{}</keywords><dates><year>{year}</year></dates></record>",
+        "<keyword><style>{}</style></keyword>",
+        "</records></xml>",
+    ),
+    "marc.xml": (
+        '<m:collection xmlns:m="urn:marc" xmlns="urn:marc">',
+        '<m:record><controlfield tag="001">{}</controlfield><datafield tag="245"><subfield code="a">{} /</subfield>'
+        '</datafield><datafield tag="520"><subfield code="a">{}</subfield></datafield><datafield tag="653">{}'
+        '</datafield><datafield tag="264"><subfield code="c">[{year}]</subfield></datafield></m:record>',
+        '<subfield code="a">{}</subfield>',
+        "</m:collection>",
+    ),
+}
+
+
+def xml(first, record, keyword, last, documents=DOCUMENTS):
+    records = (
+        record.format(i, escape(t), escape(a), "".join(keyword.format(escape(one)) for one in k), year=y)
+        for i, t, a, k, y in documents
+    )
+    return "\n".join([first, *records, last])
+
+
+def openalex(identifier, title, text, keywords, year):
+    words = text.split()
+    index = {word: [n for n, other in enumerate(words) if other == word] for word in sorted(words)}
+    work = {"id": identifier, "display_name": title, "publication_year": year, "abstract_inverted_index": index or None}
+    return work | {"keywords": [{"display_name": keyword, "score": 0.5} for keyword in keywords]}
+
+
+def crossref(identifier, title, text, keywords, year):
+    work = {"DOI": identifier, "title": [title], "keywords": keywords, "issued": {"date-parts": [[year, 3]]}}
+    return work | ({"abstract": f"<jats:title>Abstract</jats:title><jats:p>{escape(text)}</jats:p>"} if text else {})
+
+
+def docx(body):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", f'<w:document xmlns:w="urn:w"><w:body>{body}</w:body></w:document>')
+    return data.getvalue()
+
+
 def files():
     records = [dict(zip(PLAIN, document, strict=True)) for document in DOCUMENTS]
     text = DOCUMENTS[0][2]
@@ -128,6 +195,14 @@ def files():
         "a.nbib": f"\nPMID- 007\nTI  - Naïve Bayes,\n      again\nAB  - {text}\nMH  - Humans\n"
         "OT  - spam filter\nOT  - naïve Bayes\n"
         "DP  - 2019 Apr\n\nPMID- 1e5\nTI  - NA\nDP  - 2021\n",
+        "a.enw": f"%0 Book\n%M 007\n%T Naïve Bayes,\nagain\n%K spam filter\nnaïve Bayes\n%X {text}\n%D 2019\n\n"
+        "%0 Book\n%M 1e5\n%T NA\n%D 2021\n",
+        "refworks.txt": "Tagged Format\n\n"
+        "RT Journal Article\nID 007\nT1 Naïve Bayes, again\nYR 2019\n"
+        f"K1 spam filter\nK1 naïve Bayes\nAB {text}\n\nRT Book, Whole\nID 1e5\nT1 NA\nYR 2021\n",
+        **{name: xml(*parts) for name, parts in XML.items()},
+        "openalex.json": json.dumps({"meta": {"count": 2}, "results": [openalex(*own) for own in DOCUMENTS]}),
+        "crossref.json": json.dumps({"message": {"items": [crossref(*own) for own in DOCUMENTS]}}, indent=1),
         "a.bib": '% mine\n@string{na = "NA"}\n@Article{007,\n Title = {Na\\"ive {B}ayes,\n   again},\n '
         "note={a}, note={b},\n"
         f' abstract = {{{text}}},\n keywords = "spam filter, na{{\\"i}}ve Bayes", year = 2019}}\n'

@@ -76,7 +76,7 @@ def test_a_folder_of_texts_keeps_line_ends(tmp_path):
         ('{"text": "x", "keyphrases": [1]}', "each keyphrase must be a string"),
         ("[" * 100_000, "line 1: nested over 100 levels"),
         ('[\n{"text": "x"}\n{"text": "y"}]', "line 3: not JSON"),
-        ("%PDF-1.4", r"if it is a \.pdf file"),
+        ("%PDF-1.4", r"cannot be read as a PDF"),
         ("a\0b", "NUL"),
     ],
     ids=lambda value: value[:20],

@@ -31,9 +31,11 @@ def test_every_format_gives_the_same_documents(tmp_path, name):
     assert read(save(tmp_path / name, FILES[name])) == DOCUMENTS
 
 
-@pytest.mark.parametrize("name", ["a.json", "a.csv.gz", "savedrecs.txt", "savedrecs-tab.txt", "a.nbib"])
-def test_a_pipe_is_told_by_its_start(monkeypatch, name):
+@pytest.mark.parametrize("name", sorted(FILES.keys() - {"fenced.csv"}))
+def test_a_format_is_told_by_its_content_in_a_pipe_or_under_a_wrong_name(monkeypatch, tmp_path, name):
     data = FILES[name] if isinstance(FILES[name], bytes) else FILES[name].encode()
+    for wrong in ("export.txt", "export.xls", "export.ris", "export"):
+        assert read(save(tmp_path / wrong, data)) == DOCUMENTS
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert read("-") == DOCUMENTS
 
@@ -168,6 +170,16 @@ def swollen_workbook():
         ("a.json", lambda: json.dumps([{"text": "x", "page": "y" * 2_200_000}]), "--max-chars", 100, 60_000),
         ("a.jsonl", lambda: '{"text": "x", "tree": ' + "[" * 120 + "]" * 120 + "}", "--max-depth", 120, 121),
         ("a.jsonl.gz", lambda: gzip.compress(b'{"text": "x"' + b" " * 3_000_000 + b"}"), "--max-unpacked", 2, 4),
+        ("a.docx", lambda: exports.docx("<w:p><w:t>word </w:t></w:p>" * 100), "--max-chars", 300, 700),
+        ("a.docx", lambda: exports.docx(f"<w:p><w:t>x</w:t>{' ' * 3_000_000}</w:p>"), "--max-unpacked", 2, 4),
+        (
+            "a.docx",
+            lambda: exports.docx(f"<w:p>{'<w:r>' * 300}<w:t>x</w:t>{'</w:r>' * 300}</w:p>"),
+            "--max-depth",
+            100,
+            310,
+        ),
+        ("a.xml", lambda: FILES["pubmed.xml"].replace("<i>", "<b/>" * 20_000 + "<i>"), "--max-chars", 100, 60_000),
         ("a.xlsx", swollen_workbook, "--max-unpacked", 2, 4),
     ],
 )

@@ -99,8 +99,8 @@ def test_a_folder_is_read_whole(tmp_path):
     save(tmp_path / "d.txt", "four")
     with pytest.warns(UserWarning, match=r"documents: README\.md$"):
         assert [document.text for document in read(tmp_path)] == ["one", "two", "three", "four"]
-    save(tmp_path / "e.docx", "five")
-    with pytest.raises(InputError, match=r"e\.docx: .*name only the files to read"):
+    save(tmp_path / "e.odt", "five")
+    with pytest.raises(InputError, match=r"e\.odt: .*name only the files to read"):
         read(tmp_path)
 
 
@@ -135,13 +135,13 @@ def test_a_table_of_texts_is_no_index_of_files_named_like_its_ids(tmp_path):
 
 def test_a_cell_that_reads_like_a_columns_name_is_no_header(tmp_path):
     path = save(tmp_path / "a.csv", f"id,summary,keywords\na,{PROSE},spam\nb,{PROSE},content\nc,{PROSE},mail\n")
-    with pytest.raises(InputError, match=r"row 2: no text among the keys \['id', 'summary'"):
+    with pytest.raises(InputError, match="row 2: 'summary' holds text"):
         read(path)
 
 
 def test_documents_within_an_object_are_not_taken_for_one(tmp_path):
     path = save(tmp_path / "a.json", json.dumps({"title": "My corpus", "papers": [{"text": PROSE}] * 2}))
-    with pytest.raises(InputError, match="'papers' holds a list of documents"):
+    with pytest.raises(InputError, match=r"'papers\.text' holds text"):
         read(path)
 
 

@@ -26,6 +26,7 @@ from keyphrasekit.cli import (
     train,
 )
 from keyphrasekit.corpora.limits import limited
+from keyphrasekit.corpora.reading_log import logging_reads
 from keyphrasekit.corpora.writers.terminal import printable
 from keyphrasekit.errors import InputError, needing_extras, suggestion
 
@@ -111,7 +112,7 @@ def _run(argv: list[str]) -> int:
     args = parse(argv[1:])
     args.argv = argv
     prints_result = name in ("tag", "evaluate", "compare") and getattr(args, "output", None) in (None, "-")
-    with limited(dict(vars(args))):
+    with limited(dict(vars(args))), logging_reads():
         if prints_result or getattr(args, "dry_run", False):
             return _print_result(COMMANDS[name], args)
         with _for_messages(sys.stdout, redirect_stdout):

@@ -5,13 +5,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from keyphrasekit.corpora.columns import column, is_export
 from keyphrasekit.corpora.folders import folder_files, is_redirected_to
 from keyphrasekit.corpora.hub_paths import local_paths
 from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix
 from keyphrasekit.corpora.readers import layouts
-from keyphrasekit.corpora.readers.bibtex import BibRecord
-from keyphrasekit.corpora.readers.formats import PlainText, read_records
+from keyphrasekit.corpora.readers.formats import source_records
+from keyphrasekit.corpora.readers.plain_text import PlainText
+from keyphrasekit.corpora.reading_log import FileLog
 from keyphrasekit.corpora.records import label_separator, read_record
+from keyphrasekit.corpora.source import Source
+from keyphrasekit.corpora.unread import unread_problem, unread_text
 from keyphrasekit.errors import InputError
 from keyphrasekit.store.files import MANIFEST
 from keyphrasekit.text.document import MAX_CHARS, Document, check_length
@@ -20,13 +24,17 @@ OnError = Callable[[Broken], None]
 
 
 class Row(NamedTuple):
-    """A document, the record that it came from, and the `fields` and keyword `separator` that it was read with."""
+    """A document, the record that it came from, and the `fields` and keyword `separator` that it was read with.
+
+    `delimiter` separated its cells, if it is from a CSV or TSV file.
+    """
 
     document: Document
     record: dict[str, Any]
     place: str
     fields: Mapping[str, str]
     separator: str | None
+    delimiter: str = ""
 
 
 def read_documents(
@@ -52,18 +60,19 @@ def read_rows(
     """`read_documents`, with the records. With `on_error`, what cannot be read goes there, and the rest goes on."""
     position = itertools.count()
     given = fields or {}
-    for source in list_files(sources):
-        records: Iterable[tuple[str, Any]] = _records(source, given, max_chars)
+    for path in list_files(sources):
+        source = Source(path, given, max_chars)
+        records: Iterable[tuple[str, Any]] = _records(source)
         separator = None
-        if labelled and suffix(source) == ".pdf":  # it has no keywords, and is slow to read twice
+        if labelled and suffix(path) == ".pdf":  # it has no keywords, and is slow to read twice
             separator = ";"
         elif labelled:  # the whole column decides. A pipe can be read only once
-            if not can_reread(source):
+            if not can_reread(path):
                 records = list(records)
-            again = records if isinstance(records, list) else _records(source, given, max_chars)
+            again = records if isinstance(records, list) else _records(Source(path, given, max_chars))
             separator = label_separator(((place, layouts.usual_keys(record)) for place, record in again), given)
-        for (place, record), number in zip(records, position, strict=False):
-            row = record if isinstance(record, Broken) else _row(record, place, number, given, separator, max_chars)
+        rows = (_row(source, *found, number, separator) for found, number in zip(records, position, strict=False))
+        for row in _checked(source, rows):
             if isinstance(row, Row):
                 yield row
             elif on_error:
@@ -97,25 +106,41 @@ def list_files(sources: Iterable[str | Path], without: Collection[Path] = ()) ->
     return [file for file in files if file not in labels]
 
 
-def _records(source: str, fields: Mapping[str, str], max_chars: int) -> Records:
+def _records(source: Source) -> Records:
     """A fault that ends a file is its last record."""
     count = 0
     try:
-        for count, found in enumerate(read_records(source, fields, max_chars), 1):  # noqa: B007
+        for count, found in enumerate(source_records(source), 1):  # noqa: B007
             yield found
     except InputError as error:
-        yield source_name(source), Broken(f"{error}. Nothing after it is read" if count else str(error))
+        yield source.name, Broken(f"{error}. Nothing after it is read" if count else str(error))
 
 
-def _row(
-    record: Any, place: str, number: int, fields: Mapping[str, str], separator: str | None, max_chars: int
-) -> Row | Broken:
-    own = {} if isinstance(record, PlainText) else fields
-    if separator and isinstance(record, BibRecord) and record.get("keywords") and not record.get("author_keywords"):
-        separator = ";" if ";" in record["keywords"] else ","  # a library's entries come from many places
+def _row(source: Source, place: str, record: Any, number: int, separator: str | None) -> Row | Broken:
+    if isinstance(record, Broken):
+        return record
+    fields = {} if isinstance(record, PlainText) else source.fields
     try:
-        document = read_record(layouts.usual_keys(record), place, number, own, separator)
-        check_length(document, place, max_chars)
+        document = read_record(layouts.usual_keys(record), place, number, fields, separator)
+        check_length(document, place, source.max_chars)
     except InputError as error:
         return Broken(str(error), record)
-    return Row(document, record, place, own, separator)
+    return Row(document, record, place, fields, separator, source.delimiter)
+
+
+def _checked(source: Source, rows: Iterable[Row | Broken]) -> Iterator[Row | Broken]:
+    """Note what is read. A file whose text column is blank throughout, beside one of running text, is refused."""
+    log = FileLog(source)
+    unread = None
+    for row in rows:
+        if isinstance(row, Row):
+            record = layouts.usual_keys(row.record)
+            log.add(None if isinstance(record, PlainText) else record, bool(row.document.text.strip()))
+            if log.without_text == log.records and not (unread or "text" in row.fields or is_export(record)):
+                title = column(record, "title", row.fields, row.place)
+                key = unread_text(record, [title, column(record, "text", {}, row.place)])
+                unread = key and unread_problem(row.place, key, title)
+        yield row
+    if unread and log.without_text == log.records:
+        raise InputError(unread)
+    log.finish()

@@ -14,8 +14,7 @@ from keyphrasekit.corpora.readers.formats import DATA, TEXTS, read_records
 from keyphrasekit.errors import InputError
 
 _ABOUT_THE_FOLDER = ("readme", "license", "licence")
-_UNREAD_DOCUMENTS = ".doc .docx .odt .rtf .epub .tex .xlsm .xlsb .ods .xml .nxml .enw".split()
-_UNREAD_DOCUMENTS += ".html .htm .rst .eml .ppt .pptx".split()
+_UNREAD_DOCUMENTS = ".doc .odt .rtf .epub .tex .xlsm .xlsb .ods .html .htm .rst .eml .ppt .pptx .mrc .rdf".split()
 _OUR_PAGE = b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="viewport"'
 
 
@@ -25,7 +24,7 @@ def folder_files(folder: Path, without: Collection[Path]) -> list[str]:
     files = [str(path) for path in paths if path.resolve() not in without and not _is_scratch(path)]
     if unread := next(filter(_is_unread_document, files), None):
         raise InputError(
-            f"{unread}: {suffix(unread)} files are not read. Save it as text, PDF, CSV or RIS, "
+            f"{unread}: {suffix(unread)} files are not read. Save it as text, docx, PDF, CSV or RIS, "
             f"or name only the files to read, as in {folder / '*.pdf'}"
         )
     texts = [file for file in files if suffix(file) in TEXTS]

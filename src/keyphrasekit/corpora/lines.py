@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +20,6 @@ from keyphrasekit.text.document import MAX_CHARS
 
 STDIN = "-"
 FENCE = re.compile(r"\s*```\w*\s*")  # around data that was copied from a chat or a README
-_NOT_TEXT = {b"%PDF-": ".pdf", b"PK\x03\x04": ".xlsx", b"PAR1": ".parquet", b"\xd0\xcf\x11\xe0": ".xls"}
 _spools: dict[str, Path] = {}
 
 
@@ -74,18 +73,24 @@ def checked_lines(lines: Iterable[str]) -> Iterator[str]:
 
 def read_pieces(source: str | Path) -> Iterator[str]:
     """Lines, where a very long one comes in pieces. Any of them may be a `BadLine`."""
-    name = source_name(source)
+    with ExitStack() as stack, reading_bytes(source_name(source)):
+        yield from stream_pieces(open_bytes(source, stack), source_name(source))
+
+
+def stream_pieces(stream: Any, name: str) -> Generator[str, None, None]:
+    """`read_pieces`, from an open stream."""
     number = 1
+    with closing(decoded_pieces(stream)) as pieces:
+        for piece in pieces:
+            yield _checked(piece, name, number)
+            number += piece.endswith(("\n", "\r"))
+
+
+@contextmanager
+def reading_bytes(name: str) -> Iterator[None]:
+    """Turn a failure to read, unpack or decode into one line."""
     try:
-        with ExitStack() as stack:
-            stream = open_bytes(source, stack)
-            head = stream.peek(8)
-            for magic, kind in _NOT_TEXT.items():
-                if head.startswith(magic):
-                    raise InputError(f"{name} is not text: if it is a {kind} file, give it by a name that ends so")
-            for piece in stack.enter_context(closing(decoded_pieces(stream))):
-                yield _checked(piece, name, number)
-                number += piece.endswith(("\n", "\r"))
+        yield
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 

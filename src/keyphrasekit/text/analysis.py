@@ -1,14 +1,13 @@
 """A document, analysed once and shared by everything that reads it."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from keyphrasekit.text.broken_words import SOFT_HYPHEN, join_broken_words
 from keyphrasekit.text.candidates import Candidates, Mention, ngram_candidates, noun_candidates
-from keyphrasekit.text.document import FIELDS, Document, Field, Span
+from keyphrasekit.text.document import FIELDS, Document, Field, Span, is_missing
 from keyphrasekit.text.keys import Key, stem_key
 from keyphrasekit.text.language import is_english
 from keyphrasekit.text.names import find_names
@@ -19,9 +18,6 @@ from keyphrasekit.text.tokens import Sentence, split_sentences
 from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
-_MISSING = re.compile(
-    r"\s*(?:NA|N/A|n/a|nan|NaN|NULL|null|None|(?i:no abstract(?: available)?))\.?\s*"
-)  # as a whole field
 _AS_SHOWN = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", SOFT_HYPHEN: ""}
 )
@@ -33,7 +29,7 @@ class Analysis:
     def __init__(self, document: Document) -> None:
         self.document = document
         texts = {field: getattr(document, field) for field in FIELDS}
-        self._texts = {field: join_broken_words(text) for field, text in texts.items() if not _MISSING.fullmatch(text)}
+        self._texts = {field: join_broken_words(text) for field, text in texts.items() if not is_missing(text)}
         self.sentences = [Sentence(field, own) for field, text in self._texts.items() for own in split_sentences(text)]
         self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
         self._phrases: dict[Key, Phrase | None] = {}

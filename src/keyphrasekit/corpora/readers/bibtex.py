@@ -9,8 +9,16 @@ from typing import Any
 from keyphrasekit.corpora.columns import OURS
 from keyphrasekit.corpora.limits import size_problem
 from keyphrasekit.corpora.lines import Broken, Records, checked_lines
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError
 
+# An entry, after nothing but comments and a few short lines, such as Scopus's date.
+SIGN = r"(?>[ \t]*+(?:%.*)?\n|.{1,40}(?<![.:])\n(?=(?:.*\n){0,4}@))*?\s*@[A-Za-z]+\s*\{\s*[^\s,{}]*\s*[,=]"
+_NO_KEY = re.compile(r"\A(\s*@(?!string|comment|preamble)\w+\s*\{)(?=\s*\w+\s*=)", re.I)
+_SIGNS = {
+    "textbraceleft": "{", "textbraceright": "}", "textasciitilde": "~", "textasciicircum": "^", "textless": "<",
+    "textgreater": ">", "textpercent": "%", "textquotesingle": "'", "textbar": "|", "textunderscore": "_",
+}  # fmt: skip
 _BLOCK_START = re.compile(r"\s*@[A-Za-z]+\s*[{(]")
 _PROSE = ("title", "abstract", "keywords", "keyword", "author_keywords", "author", "journal", "booktitle", OURS)
 _FIELD = re.compile(r"^[ \t]*+(?!%)(?:(?:.*,)?[ \t]*+(?:title|abstract)[ \t]*+=|@.*=)", re.I | re.M)
@@ -25,17 +33,18 @@ class BibRecord(dict[str, Any]):
     after = ""
 
 
-def bibtex_records(lines: Iterable[str], name: str, limit: int) -> Records:
+def bibtex_records(source: Source) -> Records:
     """A record's keys are `ENTRYTYPE`, `ID` and its fields in lower case. LaTeX in its prose becomes Unicode."""
     import bibtexparser
     from bibtexparser import model
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # a fault is reported once, by us
+    name = source.name
     macros: dict[str, str] = {}
     held: list[tuple[str, Any]] = []  # the last entry waits, since the file's closing comments go with it
     between = ""
-    for first, text in _chunks(lines, name, limit):
-        for found in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+    for first, text in _chunks(source.lines(), name, source.limit):
+        for found in bibtexparser.parse_string(_NO_KEY.sub(r"\1,", text), parse_stack=[]).blocks:
             block: Any = getattr(found, "ignore_error_block", None) or found  # Scopus repeats keys and fields
             place = f"{name}, line {first + (block.start_line or 0)}"
             if isinstance(block, model.ParsingFailedBlock):
@@ -54,6 +63,8 @@ def bibtex_records(lines: Iterable[str], name: str, limit: int) -> Records:
                     macros[block.key.lower()] = _value(block.value, macros)[:10_000]
     if held and isinstance(held[0][1], BibRecord):
         held[0][1].after = between
+    if not held and between.strip():
+        raise InputError(f"{name} holds no BibTeX entry: export it again, as BibTeX, RIS or CSV")
     yield from held
 
 
@@ -108,6 +119,16 @@ def _latex() -> Any:
 
     logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
     context = latex2text.get_default_latex_context_db()
-    signs = {"textbraceleft": "{", "textbraceright": "}", "textasciitilde": "~", "textasciicircum": "^"}
-    context.add_context_category("signs", [latex2text.MacroTextSpec(*pair) for pair in signs.items()], prepend=True)
+    context.add_context_category("signs", [latex2text.MacroTextSpec(*pair) for pair in _SIGNS.items()], prepend=True)
+    context.set_unknown_macro_spec(latex2text.MacroTextSpec("", _unknown_macro))
     return latex2text.LatexNodes2Text(context, math_mode="verbatim")
+
+
+def _unknown_macro(node: Any, l2tobj: Any) -> str:
+    """A command gives its last argument, and one that is a name, such as \\LaTeX, gives that name."""
+    arguments = list(filter(None, node.nodeargd.argnlist)) if node.nodeargd else []
+    if arguments:
+        return str(l2tobj.nodelist_to_text(arguments[-1:]))
+    after = node.parsing_state.s[node.pos + node.len :][:2]
+    is_name = not node.macroname.islower() and (after == "{}" or not after.startswith("{"))
+    return str(node.macroname + node.macro_post_space) if is_name and node.macroname.isalpha() else ""

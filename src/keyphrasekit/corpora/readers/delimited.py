@@ -5,32 +5,76 @@ import itertools
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from keyphrasekit.corpora.columns import OURS, SOURCE, header_rank
-from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records
+from keyphrasekit.corpora.columns import OURS, SOURCE, header_rank, named_roles
+from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records, can_reread, read_pieces, suffix, whole_lines
 from keyphrasekit.corpora.readers.tables import HEADER_ROWS, NumberedRow, best_header, table_records
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError
 
 # A cell that a spreadsheet would run, or that looks like one that was escaped. A signed number is no formula.
 FORMULA = re.compile(r"'*+(?![+-]?\d+(?:[.,]\d+)?\Z)\s*[=+\-@]")
 _SAMPLE = 1_000  # lines of a pipe that show whether quotes mean anything
+_SNIFFED = 6  # rows that show whether a text is a table
 _RESCANS = 1_000_000  # lines that may be read again after faults
 
 
-def delimited_records(
-    lines: Iterator[str], again: Iterable[str] | None, name: str, tabs: bool, fields: Mapping[str, str], limit: int
-) -> Records:
-    """The separator is the one that shows a header. With `tabs`, a tab wins a tie. `again` is the same lines."""
-    csv.field_size_limit(min(limit, 2**31 - 1))
+def delimited_records(source: Source) -> Records:
+    """The separator is the one that shows a header. Outside a .csv file, a tab wins a tie."""
+    name = source.name
+    fields = source.fields
+    csv.field_size_limit(min(source.limit, 2**31 - 1))
+    lines = (line if isinstance(line, BadLine) else line.lstrip("\ufeff") for line in source.lines())
     head = list(itertools.islice(lines, _SAMPLE))
     starts = [line[:10_000] for line in head[:HEADER_ROWS]]
-    marks = "\t,;|" if tabs else ",;\t|"
+    marks = ",;\t|" if suffix(source.path) == ".csv" else "\t,;|"
     delimiter = max(marks, key=lambda mark: best_header(csv.reader(starts, delimiter=mark), fields))
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(again or head) else csv.QUOTE_MINIMAL
+    source.delimiter = delimiter
+    source.format = "TSV" if delimiter == "\t" else "CSV"
+    again = whole_lines(read_pieces(source.path), name, source.limit) if can_reread(source.path) else head
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(again) else csv.QUOTE_MINIMAL
     spaced = delimiter != "\t" and _is_spaced(starts, delimiter, fields)
     options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": spaced, "strict": True}
-    return _unescaped(table_records(name, _rows(itertools.chain(head, lines), name, options), fields))
+    return _unescaped(table_records(name, _rows(itertools.chain(head, lines), name, options), fields, wraps=True))
+
+
+def starts_with_header(source: Source) -> bool:
+    """Whether a text's first row names a title or text column, and another that we know."""
+    return any(_is_sure_header(row, source) for rows in _first_rows(source) for row in rows[:1])
+
+
+def is_table(source: Source) -> bool:
+    """Whether one of a text's first rows is such a header, or those rows are all as wide as a first of short names."""
+    if any(_is_sure_header(row, source) for rows in _first_rows(source) for row in rows):
+        return True
+    for header, *rows in filter(None, _first_rows(source)):
+        is_named = _is_header(header, source)
+        is_terse = all(name and name == name.lstrip() and len(name.split()) <= 3 for name in header)
+        is_even = len(header) > 1 and all(len(row) == len(header) for row in rows)
+        if is_even and (len(rows) >= 1 if is_named else len(rows) >= 2 and is_terse):
+            return True
+    return False
+
+
+def _first_rows(source: Source) -> list[list[list[str]]]:
+    """Under each separator. Markdown is never a table."""
+    lines = [] if suffix(source.path) in (".md", ".markdown") else source.head(_SNIFFED).splitlines(keepends=True)
+    tables = []
+    for mark in "\t,;":
+        with suppress(csv.Error):
+            tables.append(list(itertools.islice(filter(None, csv.reader(lines, delimiter=mark)), _SNIFFED)))
+    return tables
+
+
+def _is_sure_header(cells: Sequence[str], source: Source) -> bool:
+    return _is_header(cells, source) and len(named_roles(cells, source.fields)) > 1
+
+
+def _is_header(cells: Sequence[str], source: Source) -> bool:
+    is_prose = any(len(cell.split()) > 6 for cell in cells) or cells[-1].rstrip().endswith((".", "?", ":"))
+    return not is_prose and header_rank(cells, source.fields) == 2
 
 
 def _rows(lines: Iterator[str], name: str, options: dict[str, Any]) -> Iterator[NumberedRow]:

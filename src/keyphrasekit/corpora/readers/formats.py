@@ -1,150 +1,169 @@
-"""Tell a file's format, by its name or else by how it starts, and give its records."""
+"""The table of formats, and how a source's is told: by what it holds, and only then by its name."""
 
-import io
-import itertools
 import re
-import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+import zipfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import NamedTuple
 
-from keyphrasekit.corpora.columns import header_rank
-from keyphrasekit.corpora.limits import record_limit, size_problem
-from keyphrasekit.corpora.lines import (
-    FENCE,
-    STDIN,
-    Records,
-    can_reread,
-    checked_lines,
-    open_bytes,
-    path_id,
-    read_pieces,
-    source_name,
-    suffix,
-    whole_lines,
+from keyphrasekit.corpora.exports import EXPORTS
+from keyphrasekit.corpora.lines import Records, reading_bytes, suffix
+from keyphrasekit.corpora.readers import (
+    bibtex,
+    delimited,
+    docx,
+    endnote_xml,
+    json_files,
+    layouts,
+    marc_xml,
+    parquet,
+    pdf,
+    plain_text,
+    pubmed_xml,
+    services,
+    workbooks,
 )
-from keyphrasekit.corpora.readers import layouts
-from keyphrasekit.corpora.readers.bibtex import bibtex_records
-from keyphrasekit.corpora.readers.delimited import delimited_records
-from keyphrasekit.corpora.readers.json_files import json_lines, json_values
-from keyphrasekit.corpora.readers.parquet import parquet_records
-from keyphrasekit.corpora.readers.pdf import read_pdf
-from keyphrasekit.corpora.readers.tagged_text import PUBMED, RIS, WOS, tagged_records
-from keyphrasekit.corpora.readers.workbooks import workbook_records
+from keyphrasekit.corpora.readers.jats import jats_records
+from keyphrasekit.corpora.readers.tagged_text import tagged_records
+from keyphrasekit.corpora.readers.xml_elements import root_name
+from keyphrasekit.corpora.source import Reader, Source
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
-TEXTS = (".txt", ".md", ".text", ".markdown", ".pdf")
-_JSON = (".jsonl", ".ndjson", ".json")
-_EXPORTS = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".parquet", ".bib", ".bibtex", ".ris", ".nbib", ".ciw")
-DATA = (*_JSON, *_EXPORTS, ".trec", ".src")
-_BINARY = (".pdf", ".xlsx", ".xls", ".parquet")
-_BY_SUFFIX = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".bib": "bibtex",
-    ".bibtex": "bibtex",
-    ".ris": "ris",
-    ".nbib": "pubmed",
-}
-_BY_START = {
-    "wos": r"FN (?:Clarivate|Thomson|ISI)|PT [A-Z]\s*$",
-    "ris": r"TY  - ",
-    "pubmed": r"PMID- ",
-    "tsv": r"PT\t",
-    "bibtex": r"\s*@[A-Za-z]+\s*\{\s*[^\s,{}]+\s*[,=]",
-    "trec": r"\s*<DOC>\s*$",
-}
-_DIALECTS = {"ris": RIS, "wos": WOS, "pubmed": PUBMED}
+Sign = Callable[[Source], object]
+_HEAD = 60  # lines
+_MARKDOWN = (".md", ".markdown")
+_EXPORT = "export RIS, CSV or BibTeX instead"
+_SAVE = "save it as docx, PDF or plain text"
 
 
-class PlainText(dict[str, str]):
-    """A whole file as one record. The options that name columns do not apply to it."""
+class Format(NamedTuple):
+    """`sign` says whether a source's content is in this format. Failing all signs, one of the `suffixes` decides."""
+
+    name: str
+    read: Reader
+    sign: Sign
+    suffixes: tuple[str, ...] = ()
 
 
-def read_records(source: str, fields: Mapping[str, str], max_chars: int = MAX_CHARS) -> Records:
-    """One source's records with their places. A text or a PDF is one record, whose id is its path."""
-    if layouts.is_key_folder(source):
-        yield from layouts.key_folder_records(source)
-    elif suffix(source) in _BINARY:
-        yield from _binary_records(source, fields, max_chars)
-    else:
-        yield from _text_records(source, fields, max_chars)
+def _magic(*starts: bytes) -> Sign:
+    return lambda source: source.magic.startswith(starts)
 
 
-def _binary_records(source: str, fields: Mapping[str, str], max_chars: int) -> Records:
-    with ExitStack() as stack:
-        try:
-            stream = open_bytes(source, stack)
-            if not stream.seekable():
-                stream = io.BytesIO(stream.read())
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"cannot read {source}: {getattr(error, 'strerror', None) or error}") from None
-        if suffix(source) == ".pdf":
-            yield source, PlainText(id=path_id(source), **read_pdf(source, stream, max_chars))
-        elif suffix(source) == ".parquet":
-            yield from parquet_records(source, stream)
-        else:
-            yield from workbook_records(source, stream, fields)
+def _zip_with(pattern: str) -> Sign:
+    def sign(source: Source) -> bool:
+        with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
+            names = zipfile.ZipFile(source.binary()).namelist() if source.magic.startswith(b"PK\x03\x04") else ()
+            return any(re.fullmatch(pattern, name) for name in names)
+        return False
+
+    return sign
 
 
-def _text_records(source: str, fields: Mapping[str, str], max_chars: int) -> Records:
-    name = source_name(source)
-    limit = record_limit(max_chars)
-    rest = read_pieces(source)
-    head: list[str] = []
-    for piece in rest:
-        head.append(piece)
-        if (piece.strip() and not (suffix(source) not in TEXTS and FENCE.fullmatch(piece))) or len(head) > 1_000:
-            break
-    pieces = itertools.chain(head, rest)
-    kind = _kind(source, head[-1] if head else "", fields)
-    lines = whole_lines(pieces, name, limit)
-    if layouts.partner(source) or (layouts.partner_names(source) and kind == "text" and head and "<eos>" in head[-1]):
-        return layouts.paired_records(source, checked_lines(lines), kind == "lines")
-    if kind in _DIALECTS:
-        return tagged_records(lines, name, _DIALECTS[kind], limit)
-    if kind in ("csv", "tsv"):
-        again = whole_lines(read_pieces(source), name, limit) if can_reread(source) else None
-        return delimited_records(lines, again, name, kind == "tsv", fields, limit)
-    readers: dict[str, Callable[[], Records]] = {
-        "lines": lambda: json_lines(lines, name),
-        "values": lambda: json_values(pieces, name, limit),
-        "bibtex": lambda: bibtex_records(lines, name, limit),
-        "trec": lambda: layouts.trec_records(name, checked_lines(lines)),
-        "text": lambda: iter([(name, _plain_text(source, pieces, max_chars))]),
-    }
-    return readers[kind]()
+def _starts(pattern: str) -> Sign:
+    """A pattern that begins with `(?m)^` may match on any line."""
+    find = re.search if pattern.startswith("(?m)^") else re.match
+    return lambda source: suffix(source.path) not in _MARKDOWN and find(pattern, source.head(_HEAD))
 
 
-def _kind(source: str, first: str, fields: Mapping[str, str]) -> str:
-    """Services name their exports .txt, and a pipe has no name, so the first line counts too."""
-    start = first[:10_000]
-    named = suffix(source)
-    if named in TEXTS and re.match(r'\s*\{\s*"', start):
-        return "lines"
-    if named in (".md", ".markdown") or (named in TEXTS and start.strip() in ("{", "[")):
-        return "text"
-    if named in _JSON or (named not in _BY_SUFFIX and re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*\{?\s*$|\{\s*$', start)):
-        return "values" if re.match(r"\s*\[\s*(?:[{\]]|$)|\s*\{\s*$", start) else "lines"
-    if named in (".csv", ".tsv"):
-        return _BY_SUFFIX[named]
-    if found := next((kind for kind, pattern in _BY_START.items() if re.match(pattern, start)), _BY_SUFFIX.get(named)):
-        return found
-    for mark in "\t,;":
-        cells = [cell.strip().strip('"') for cell in start.split(mark)]
-        is_prose = any(len(cell.split()) > 4 for cell in cells) or start.rstrip().endswith((".", "?", ":"))
-        known_names = sum(bool(header_rank([cell], fields)) for cell in cells)
-        if not is_prose and known_names > 1 and header_rank(cells, fields) == 2:
-            return "tsv" if mark == "\t" else "csv"
-    return "text"
+def _root(*names: str) -> Sign:
+    return lambda source: suffix(source.path) not in _MARKDOWN and root_name(source.head(_HEAD)) in names
 
 
-def _plain_text(source: str, pieces: Iterator[str], max_chars: int) -> PlainText:
-    held = []
-    size = 0
-    for piece in checked_lines(pieces):
-        held.append(piece)
-        if (size := size + len(piece)) > max_chars:
-            raise InputError(size_problem(source_name(source), max_chars))
-    return PlainText({} if source == STDIN else {"id": path_id(source)}, text="".join(held))
+def _is_other_xml(source: Source) -> object:
+    """A text may start with a tag too, such as <p>, but not with a declaration, or with two tags of its own making."""
+    made_up = (
+        r"\s*<(?!(?:p|b|i|em|strong|div|span|ul|ol|h\d|script|jats:\w+|sec|abstract)\b)[\w:-]+(?:\s[^<>]*)?>\s*<\w"
+    )
+    return _starts(rf"\s*<\?xml|\s*<!DOCTYPE|{made_up}")(source)
+
+
+def _is_workbook(source: Source) -> bool:
+    is_packed = source.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    is_xls = source.magic.startswith(b"\xd0") and suffix(source.path) not in (".doc", ".ppt", ".msg")
+    return is_packed and (is_xls or suffix(source.path) == ".xlsx" or bool(_zip_with(r"xl/workbook\.xml")(source)))
+
+
+def _refused(what: str, advice: str, sign: Sign, suffixes: str = "") -> Format:
+    def read(source: Source) -> Records:
+        raise InputError(f"{source.name} is {what}, which is not read: {advice}")
+
+    return Format("", read, sign, tuple(suffixes.split()))
+
+
+def _never(source: Source) -> bool:
+    return False
+
+
+TEXT = Format("plain text", plain_text.text_records, _never, (".txt", ".text", *_MARKDOWN))
+_PDF = Format("PDF", pdf.pdf_records, _magic(b"%PDF-"), (".pdf",))
+_DOCX = Format("docx", docx.docx_records, _zip_with(docx.MAIN_PART), (".docx",))
+# The first sign that holds decides. Those that look at bytes come before those that look at text.
+FORMATS = (
+    _PDF,
+    _DOCX,
+    Format("Parquet", parquet.parquet_records, _magic(b"PAR1"), (".parquet",)),
+    Format("a workbook", workbooks.workbook_records, _is_workbook, (".xlsx", ".xls")),
+    _refused(
+        "an archive or an office file",
+        f"unpack it, or {_SAVE}, or a table as xlsx",
+        _magic(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+        ".doc .odt .epub .xlsb .ods .ppt .pptx",
+    ),
+    Format("line pairs", layouts.paired_records, layouts.is_paired, (".src",)),
+    Format("JSON", json_files.json_file_records, json_files.is_json, (".jsonl", ".ndjson", ".json")),
+    _refused("RTF", _SAVE, _magic(b"{\\rtf"), ".rtf"),
+    Format("TREC", layouts.trec_records, _starts(r"\s*<DOC>\s*\n"), (".trec",)),
+    Format("PubMed XML", pubmed_xml.pubmed_records, _root(*pubmed_xml.ROOTS)),
+    Format("JATS", jats_records, _root("article", "pmc-articleset", "articles")),
+    Format("EndNote XML", endnote_xml.endnote_records, _root("xml")),
+    Format("MARCXML", marc_xml.marc_records, _root("collection", "record")),
+    _refused(
+        "a web page",
+        f"if a download failed, log in and {_EXPORT}; or else {_SAVE}",
+        _starts(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|table|meta)\b"),
+        ".html .htm",
+    ),
+    _refused("XML of an unknown kind", _EXPORT, _is_other_xml),
+    Format("Annif's TSV", layouts.annif_records, _starts(layouts.ANNIF_LINE)),
+    Format("CSV", delimited.delimited_records, delimited.starts_with_header, (".csv", ".tsv", ".tab")),
+    *(
+        Format(export.name, partial(tagged_records, export), _starts(export.tagging.sign), export.tagging.suffixes)
+        for export in EXPORTS
+        if export.tagging
+    ),
+    Format("BibTeX", bibtex.bibtex_records, _starts(bibtex.SIGN), (".bib", ".bibtex")),
+    Format("CSV", delimited.delimited_records, delimited.is_table),
+    _refused(
+        "a database's report in plain text", f"{_EXPORT}; if it is one text, name it .md", _starts(plain_text.REPORT)
+    ),
+    _refused("MARC", f"export MARCXML, or {_EXPORT}", _starts(r"\d{5}[a-z]{3}[ a][ a]22\d{5}|=LDR  "), ".mrc .mrk"),
+    _refused("no XML that we know", _EXPORT, _never, ".xml .nxml .rdf"),
+    TEXT,
+)
+TEXTS = (*TEXT.suffixes, *_PDF.suffixes, *_DOCX.suffixes)  # each file of these is one document
+DATA = (*(name for own in FORMATS if own.name for name in own.suffixes if name not in TEXTS), ".xml", ".nxml")
+
+
+def read_records(path: str, fields: Mapping[str, str], max_chars: int = MAX_CHARS) -> Records:
+    """One source's records with their places. A text, a docx file or a PDF is one record, whose id is its path."""
+    return source_records(Source(path, fields, max_chars))
+
+
+def source_records(source: Source) -> Records:
+    """`read_records`, which also leaves the format's name in the source."""
+    if layouts.is_key_folder(source.path):
+        source.format = "texts with key files"
+        yield from layouts.key_folder_records(source.path)
+        return
+    with ExitStack() as stack, reading_bytes(source.name):
+        source.open(stack)
+        chosen = _format(source)
+        source.format = chosen.name
+        yield from services.unpacked(source, chosen.read(source))
+
+
+def _format(source: Source) -> Format:
+    named = (own for own in FORMATS if suffix(source.path) in own.suffixes)
+    return next((own for own in FORMATS if own.sign(source)), None) or next(named, TEXT)

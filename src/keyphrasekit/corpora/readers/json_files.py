@@ -9,12 +9,39 @@ from typing import Any
 
 from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.limits import DEEPEST, is_too_deep, nesting_problem, reading_options, size_problem
-from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records, checked_lines
+from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records, checked_lines, suffix
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError, first_line
 
 _DECODER = json.JSONDecoder(strict=False)
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOKEN = re.compile(r'"|\\.|(NaN|-?Infinity|\ufeff|,(?=\s*+\]))|([\x00-\x1f])')
+
+
+def is_json(source: Source) -> bool:
+    """Whether a text starts as JSON does. It reads little, so that a pipe's first line is tagged at once."""
+    start = _start(source)
+    if start.strip() in ("{", "[") and suffix(source.path) not in (".md", ".markdown"):
+        start = source.head(3)
+    return bool(re.match(r'\s*(?:\[\s*)?\{\s*"', start))
+
+
+def json_file_records(source: Source) -> Records:
+    """The values of JSON Lines, or of JSON that is spread over lines."""
+    start = _start(source)
+    is_spread = suffix(source.path) == ".json" and start.rstrip().endswith(("{", "[", ","))
+    if is_spread or re.match(r"\s*\[\s*(?:[{\]]|$)|\s*\{\s*$", start):
+        return json_values(source.pieces(), source.name, source.limit)
+    source.format = "JSON Lines"
+    return json_lines(source.lines(), source.name)
+
+
+def _start(source: Source) -> str:
+    """The first line that is not blank. In a file that is not named as a text, a fence is passed over too."""
+    first = source.head(1).strip().partition("\n")[0]
+    if FENCE.fullmatch(first) and suffix(source.path) not in (".txt", ".text", ".md", ".markdown"):
+        return source.head(2).strip().partition("\n")[2].strip().partition("\n")[0]
+    return first
 
 
 def json_lines(lines: Iterable[str], name: str) -> Records:

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.lines import Records, path_id, read_lines
-from keyphrasekit.corpora.readers.json_files import json_records
+from keyphrasekit.corpora.lines import Records, checked_lines, path_id, read_lines
+from keyphrasekit.corpora.readers.json_files import is_json, json_records
 from keyphrasekit.corpora.records import as_list
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError
 
 _PARTNERS = ((r"\.src(?=(\.gz)?$)", ".tgt"), (r"src(?=\.txt(\.gz)?$)", "trg"), (r"src(?=\.txt(\.gz)?$)", "tgt"))
+ANNIF_LINE = r"[^\t\n]+\t<\w+:[^\s<>]+>(?: <[^\s<>]+>)* *\n"
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _MIDAS_LABELS = ("extractive_keyphrases", "abstractive_keyphrases")
 
@@ -55,10 +57,17 @@ def usual_keys(record: Any) -> Any:
     return record
 
 
-def paired_records(source: str, lines: Iterable[str], are_json: bool) -> Records:
+def is_paired(source: Source) -> bool:
+    """Whether a file of texts has its labels in another, or is written as if it had."""
+    return bool(partner(source.path) or (partner_names(source.path) and "<eos>" in source.head(1)))
+
+
+def paired_records(given: Source) -> Records:
     """Texts line by line, as JSON or as `title <eos> abstract`, each with the same line of the partner, if any."""
+    source = given.path
     other = partner(source)
-    texts = _without_last_blanks(lines, least=0)
+    are_json = is_json(given)
+    texts = _without_last_blanks(checked_lines(given.lines()), least=0)
     labels = _without_last_blanks(read_lines(other) if other else (), least=len(texts))
     if other and len(texts) != len(labels):
         raise InputError(f"{source} has {len(texts):,} lines, but {other} has {len(labels):,}")
@@ -77,19 +86,27 @@ def paired_records(source: str, lines: Iterable[str], are_json: bool) -> Records
         yield f"{source}, line {number}", {"title": title.strip(), "text": text.strip(), "keyphrases": phrases}
 
 
-def trec_records(source: str, lines: Iterable[str]) -> Records:
+def annif_records(source: Source) -> Records:
+    """Annif's short-text format: a text, a tab, and the addresses of its subjects."""
+    for number, line in enumerate(checked_lines(source.lines()), 1):
+        text, _, subjects = line.rstrip("\r\n").partition("\t")
+        if line.strip():
+            yield f"{source.name}, line {number}", {"text": text, "subjects": re.findall(r"<([^<>]+)>", subjects)}
+
+
+def trec_records(source: Source) -> Records:
     """`<DOC>` elements as in ACM-CR, whose `<HEAD>` holds the keyphrases with `//` between them."""
     held: list[str] = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(checked_lines(source.lines()), 1):
         held.append(line)
         if line.rstrip().endswith("</DOC>"):
             rests = {tag: "".join(held).partition(f"<{tag}>")[2] for tag in ("DOCNO", "TITLE", "TEXT", "HEAD")}
             parts = {tag: rest.partition(f"</{tag}>")[0].strip() for tag, rest in rests.items() if f"</{tag}>" in rest}
             record = {"id": parts.get("DOCNO"), "title": parts.get("TITLE", ""), "text": parts.get("TEXT", "")}
-            yield f"{source}, line {number}", record | {"keyphrases": parts.get("HEAD", "").split("//")}
+            yield f"{source.name}, line {number}", record | {"keyphrases": parts.get("HEAD", "").split("//")}
             held = []
     if "".join(held).strip():
-        raise InputError(f"{source}: the last document has no </DOC>")
+        raise InputError(f"{source.name}: the last document has no </DOC>")
 
 
 def key_folder_records(source: str) -> Records:

@@ -1,19 +1,23 @@
 """The rows of Parquet files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora.limits import check_unpacked, is_too_deep, nesting_problem
 from keyphrasekit.corpora.lines import Broken, Records
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError, first_line
 
 _BATCH_BYTES = 200e6
 
 
-def parquet_records(source: str, stream: Any) -> Records:
+def parquet_records(given: Source) -> Records:
     """The rows, with their values' own types."""
     import pyarrow.parquet
 
+    source = given.name
+    stream = given.binary()
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         sizes = [file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)]
@@ -30,11 +34,22 @@ def parquet_records(source: str, stream: Any) -> Records:
         raise InputError(f"{source} cannot be read as Parquet: {first_line(error)}") from error
 
 
-def parquet_types(files: Sequence[str]) -> dict[str, Any]:
-    """The types of the columns on which the files agree, if they are all Parquet."""
-    if not files or not all(file.lower().endswith(".parquet") for file in files):
-        return {}
+def parquet_schema(files: Sequence[str], without: Callable[[list[str]], Collection[str | None]]) -> Any:
+    """If the files are all Parquet, the columns and metadata on which they agree. `without` picks names to drop."""
+    if not files or not all(map(_is_parquet, files)):
+        return None
     import pyarrow.parquet
 
-    first, *others = ({field.name: field.type for field in pyarrow.parquet.read_schema(file)} for file in files)
-    return {name: kind for name, kind in first.items() if all(other.get(name) == kind for other in others)}
+    first, *others = map(pyarrow.parquet.read_schema, files)
+    dropped = without(first.names)
+    shared = [field for field in first if field.name not in dropped and all(field in list(other) for other in others)]
+    metadata = (first.metadata or {}).items()
+    same = {key: value for key, value in metadata if all((other.metadata or {}).get(key) == value for other in others)}
+    return pyarrow.schema(shared, same)
+
+
+def _is_parquet(file: str) -> bool:
+    if not Path(file).is_file():
+        return False
+    with Path(file).open("rb") as stream:
+        return stream.read(4) == b"PAR1"

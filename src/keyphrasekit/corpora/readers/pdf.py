@@ -11,13 +11,21 @@ from typing import Any
 
 from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.limits import size_problem
+from keyphrasekit.corpora.lines import Records
+from keyphrasekit.corpora.readers.plain_text import PlainText
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError, first_line
 
 _store: ContextVar[sqlite3.Connection | None] = ContextVar("texts of PDFs", default=None)
 _WRAPPED = re.compile(r"\b([^\W\d_]{2,40})-\n([a-z]{2,40})\b")
 
 
-def read_pdf(source: str, stream: Any, max_chars: int) -> dict[str, str]:
+def pdf_records(source: Source) -> Records:
+    """The one record."""
+    yield source.name, PlainText.of(source, **_read(source.name, source.binary(), source.max_chars))
+
+
+def _read(source: str, stream: Any, max_chars: int) -> dict[str, str]:
     """Its `title` and `text`. Within `keeping_pdf_texts`, a file is parsed only once."""
     store = _store.get()
     if store is None:
@@ -65,8 +73,14 @@ def _extract(source: str, stream: Any, max_chars: int) -> dict[str, str]:
     text = unwrap("\n".join(pages))
     if not text.strip():
         raise InputError(f"{source} holds no text, so it may be a scan: run OCR on it first")
-    # The stated title is often a file name or a template's. A real one is on the first page.
-    return {"title": title if title.lower() in " ".join(pages[0].lower().split()) else "", "text": text}
+    return {"title": title if _is_real_title(title, pages[0]) else "", "text": text}
+
+
+def _is_real_title(title: str, page: str) -> bool:
+    """The stated one is often a file name, a DOI or a template's. A real one fills whole lines of the first page."""
+    if not title or re.search(r"(?i)\bdoi\b|^pii\b|://|\b10\.\d{4}", title) or not re.search(r"[^\W\d]{2}", title):
+        return False
+    return bool(re.search(r"^[ \t]*" + r"\s+".join(map(re.escape, title.split())) + r"[\W\d]*$", page, re.I | re.M))
 
 
 def unwrap(text: str) -> str:

@@ -14,6 +14,7 @@ from keyphrasekit.corpora.readers.layouts import usual_keys
 from keyphrasekit.corpora.readers.tagged_text import RisRecord
 from keyphrasekit.corpora.records import read_record, split_phrases
 from keyphrasekit.errors import InputError
+from keyphrasekit.text.document import phrase_of
 
 _MARKERS = r"<(?:null|peos|eos|sep|/s|[pa]_start|[pa]_end)>"  # One2Set and ExHiRD write these between phrases
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
@@ -98,7 +99,7 @@ def _json_values(text: str, name: str) -> list[tuple[str, Any]]:
     whole = values[0][1]
     if len(values) > 1 or not isinstance(whole, list):
         return values
-    if all(isinstance(item, str) or (isinstance(item, dict) and "keyphrase" in item) for item in whole):
+    if all(phrase_of(item) is not None for item in whole):
         return values  # the phrases of a single document
     return [(f"{name}, item {number}", item) for number, item in enumerate(whole, 1)]
 
@@ -140,7 +141,11 @@ def join_long_rows(rows: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, di
         if ranks is None or rank in ranks:
             ranks = ranks_by_id[identity] = {}
             documents.append((place, {key: row.get(key) for key in ("id", "title", "year", SOURCE)}, ranks))
-        ranks[rank] = {"keyphrase": row["keyphrase"] or "", "below_cut": str(row.get("below_cut")).lower() == "true"}
+        ranks[rank] = {
+            "keyphrase": row["keyphrase"] or "",
+            "present": str(row.get("present")).lower() not in ("false", "0"),
+            "below_cut": str(row.get("below_cut")).lower() == "true",
+        }
     return [(place, record | {"keyphrases": [ranks[n] for n in sorted(ranks)]}) for place, record, ranks in documents]
 
 
@@ -167,14 +172,17 @@ def _phrase_key(record: dict[str, Any], place: str, fields: Mapping[str, str]) -
         return "predictions"
     key = column(record, "keyphrases", {}, place)
     value = record.get(key or "")
-    from_pipeline = isinstance(value, list) and all(isinstance(item, dict) for item in value)
-    if not from_pipeline and header_rank(usual_keys(record), fields) == 2:
+    is_scored = isinstance(value, list) and all(
+        not isinstance(own, str) and phrase_of(own) is not None for own in value
+    )
+    if not is_scored and header_rank(usual_keys(record), fields) == 2:
         raise InputError(f"{place} is a document, and has no predictions: beside a text, name them {OURS!r}")
     return key
 
 
 def _phrase(item: Any, place: str) -> Any:
-    phrase = item.get("keyphrase") if isinstance(item, dict) else item
-    if not isinstance(phrase, str):
-        raise InputError(f"{place}: a predicted phrase must be a string, or a dict with 'keyphrase'")
+    if (phrase := phrase_of(item)) is None:
+        raise InputError(
+            f"{place}: a predicted phrase must be a string, a pair with its score, or a dict with 'keyphrase'"
+        )
     return {"keyphrase": phrase, "below_cut": True} if isinstance(item, dict) and item.get("below_cut") else phrase

@@ -20,8 +20,11 @@ def best_header(rows: Iterable[Sequence[str]], fields: Mapping[str, str]) -> tup
     return max(((header_rank(row, fields), len(row)) for row in itertools.islice(rows, HEADER_ROWS)), default=(0, 0))
 
 
-def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str, str]) -> Records:
-    """Blank rows, title rows above the header, and the header again where files were joined, are passed over."""
+def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str, str], wraps: bool = False) -> Records:
+    """Blank rows and title rows above the header are passed over. Where files were joined, the later header applies.
+
+    With `wraps`, a line break in a cell without quotes would start a row, so a short row may be the rest of a cell.
+    """
     filled = (row for row in rows if isinstance(row[1], Broken) or any(map(str.strip, row[1])))
     head = list(itertools.islice(filled, HEADER_ROWS))
     if not head:
@@ -29,16 +32,43 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
     start = _header_place([[] if isinstance(cells, Broken) else cells for _, cells in head], fields)
     if isinstance(header := head[start][1], Broken):
         raise InputError(header.problem)
-    header = _trimmed(header)
-    names = _names(source, header, fields)
+    names = _names(source, _trimmed(header), fields)
+    before: list[str] = []
     after_fault = False
     for number, cells in itertools.chain(head[start + 1 :], filled):
         place = f"{source}, row {number}"
-        after_fault = isinstance(cells, Broken) or (after_fault and len(cells) < len(header))
+        after_fault = isinstance(cells, Broken) or (after_fault and len(cells) < len(names))
         if after_fault:
             yield place, cells if isinstance(cells, Broken) else Broken(f"{place}: the rest of a broken row", cells)
-        elif len(header) == 1 or [cells[0].lstrip("\ufeff"), *_trimmed(cells[1:])] != header:
-            yield place, _record(names, cells, len(head[start][1]), place)
+        elif _is_header_again(cells, header, fields):
+            header = cells
+            names = _names(source, _trimmed(header), fields)
+        elif wraps and _is_rest_of_cell(cells, before, names, fields):
+            yield place, Broken(f"{place}: too few cells; put a cell with a line break in quotes", cells)
+        else:
+            yield place, _record(names, cells, len(header), place)
+            before = cells
+
+
+def _is_header_again(cells: list[str], header: list[str], fields: Mapping[str, str]) -> bool:
+    """Whether most of a row's cells are the header's, in any order, or the row names three roles."""
+    if len(header) == 1 or any(len(cell) > 200 for cell in cells):
+        return False
+    own = {cell.strip().lower() for cell in _trimmed(cells)}
+    shared = own & {name.strip().lower() for name in header if name.strip()}
+    if len(shared) > 1 and 2 * len(shared) > len(own) and not any(map(str.isdecimal, own - shared)):
+        return True
+    return len(named_roles(cells, fields)) > 2
+
+
+def _is_rest_of_cell(cells: list[str], before: list[str], names: list[str], fields: Mapping[str, str]) -> bool:
+    """Some programs leave out a row's last blank cells. Such a row still starts as the one before it does."""
+    if len(cells) >= len(names) or not before:
+        return False
+    if header_rank(names, fields) > header_rank(names[: len(cells)], fields):  # it has neither title nor text
+        return True
+    own, other = ((len(row[0].split()) > 2, row[0][:1].islower(), row[0][:1].isdigit()) for row in (cells, before))
+    return own != other and (len(cells) == 1 or len(before) + len(cells) - 1 <= len(names))
 
 
 def _header_place(rows: list[list[str]], fields: Mapping[str, str]) -> int:

@@ -1,114 +1,151 @@
-"""Exports in which each line starts with a tag: RIS, Web of Science's plain text, and PubMed's.
+"""The one parser of exports in which each line starts with a tag. `corpora.exports` has a table for each.
 
 rispy is not used, since it drops a repeated tag's values and a last record that was cut short, both in silence.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keyphrasekit.corpora.columns import OURS
+from keyphrasekit.corpora.exports import RIS, Export, Tagging
 from keyphrasekit.corpora.limits import size_problem
-from keyphrasekit.corpora.lines import BadLine, Broken, Records
+from keyphrasekit.corpora.lines import FENCE, BadLine, Broken, Records
+from keyphrasekit.corpora.source import Source
+from keyphrasekit.errors import InputError
 
 ADDED = "Keywords added by keyphrasekit: "  # starts a note in a RIS record
 
 
-class Dialect(NamedTuple):
-    """`line` finds a tag and its value. In a field of `lists`, a line without a tag is another item."""
-
-    name: str
-    line: re.Pattern[str]
-    start: str
-    end: str | None
-    lists: tuple[str, ...]
-    between: re.Pattern[str]  # what may stand between records
-
-
-RIS = Dialect("RIS", re.compile(r"([A-Z][A-Z0-9])  ?-(?: |$)(.*)", re.S), "TY", "ER", ("KW", "AU", "A1", "AD"),
-              re.compile(r"(?![A-Z][A-Z0-9]  -)"))  # fmt: skip
-WOS = Dialect("Web of Science", re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)", re.S), "PT", "ER",
-              ("AU", "AF", "BA", "BE", "BF", "C1", "CR"), re.compile(r"(?:FN|VR|EF)\b|EFFN"))  # fmt: skip
-PUBMED = Dialect(
-    "PubMed", re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)", re.S), "PMID", None, (), re.compile("$")
-)
-_TITLE_AND_DATE = (("TI", "T1"), ("PY", "Y1", "DP"))
-_KEYWORDS = ("KW", "OT")
-
-
 class RisRecord(dict[str, Any]):
-    """Keeps its `lines`, without the last, so that a copy can be exact."""
+    """Keeps its `lines`, with TY first and without ER, so that a copy can be exact."""
 
     lines: list[str]
 
 
-def tagged_records(lines: Iterable[str], name: str, dialect: Dialect, limit: int) -> Records:
+class _Line(NamedTuple):
+    number: int
+    text: str
+    tag: str | None
+    value: str
+    problem: str
+
+
+@dataclass
+class _Group:
+    """The lines of what may be a record."""
+
+    lines: list[_Line] = field(default_factory=list)
+    tags: set[str | None] = field(default_factory=set)
+    size: int = 0
+    problem: str = ""
+
+
+def tagged_records(export: Export, source: Source) -> Records:
     """A record's keys are its tags. A repeated tag's values are joined with semicolons, and keywords are a list."""
-    held: list[str] = []
-    place = name
-    problem = ""
-    size = 0
-
-    def finish(ended: bool) -> tuple[str, Any]:
-        fault = problem or ("" if ended else f"{place}: the record has no {dialect.end} line, so it may be cut short")
-        return place, Broken(fault, "\n".join(held)) if fault else _record(held, dialect, place)
-
-    for number, raw in enumerate(lines, 1):
-        line = raw.lstrip("\ufeff").rstrip()
-        tag = found[1] if (found := dialect.line.fullmatch(line)) else None
-        if tag == dialect.start:
-            if held:
-                yield finish(ended=dialect.end is None)
-            held = []
-            place = f"{name}, line {number}"
-            problem = ""
-            size = 0
-        elif not held:
-            if line and not dialect.between.match(line):
-                held = [line]
-                place = f"{name}, line {number}"
-                problem = f"{place}: a {dialect.name} record must start with {dialect.start}"
-            continue
-        size += len(line)
-        problem = problem or (raw.problem if isinstance(raw, BadLine) else "")
-        if size > limit:
-            yield place, Broken(size_problem(place, limit))
-            held = [line[:80]]
-            problem = f"{place}: the rest of an oversized record"
-            size = 0
-        elif tag and tag == dialect.end:
-            yield finish(ended=True)
-            held = []
-        elif line:
-            held.append(line)
-    if held:
-        yield finish(ended=dialect.end is None)
+    place = None
+    for group in _groups(export, source):
+        place = f"{source.name}, line {group.lines[0].number}"
+        if problem := next((line.problem for line in group.lines if line.problem), group.problem):
+            content = "\n".join(line.text for line in group.lines)
+            yield place, Broken(problem if problem.startswith(source.name) else f"{place}: {problem}", content)
+        else:
+            yield place, _record(export, group.lines, place)
+    if place is None and source.head(1).strip():
+        raise InputError(f"{source.name} holds no record in {export.name}: export it again, as RIS or CSV")
 
 
-def _record(lines: list[str], dialect: Dialect, place: str) -> dict[str, Any] | Broken:
+def _lines(export: Export, source: Source) -> Iterator[_Line]:
+    tagging = _tagging(export)
+    sure = {*tagging.starts, tagging.end, *_tags(export, *export.roles)}
+    is_wide = export is RIS and "TY  -" in source.head(1)
+    for number, raw in enumerate(source.lines(), 1):
+        text = "" if FENCE.fullmatch(raw) else raw.lstrip("\ufeff").rstrip()
+        found = tagging.line.fullmatch(text)
+        if found and is_wide and text[3] == "-" and found[1] not in sure:  # a wrapped line, as in "US - China trade"
+            found = None
+        problem = raw.problem if isinstance(raw, BadLine) else ""
+        yield _Line(number, text, found and found[1], (found[2] if found else text).strip(), problem)
+
+
+def _groups(export: Export, source: Source) -> Iterator[_Group]:
+    """Tags before a record's opening one belong to it if they lead up to it. Others between records are passed over."""
+    tagging = _tagging(export)
+    substance = {*tagging.starts, *_tags(export, "title", "text")}
+    cut_short = f"the record has no {tagging.end} line, so it may be cut short" if tagging.end else ""
+    group = _Group()
+    after_blank = False
+
+    def closed(problem: str) -> Iterator[_Group]:
+        if export is not RIS and group.lines and group.tags.isdisjoint(tagging.starts):
+            problem = f"a record in {export.name} must start with {tagging.starts[0]}"
+        elif group.tags.isdisjoint(substance) and not group.problem:
+            return
+        group.problem = group.problem or problem
+        yield group
+
+    for line in _lines(export, source):
+        is_open = bool(group.lines) and (export is not RIS or not group.tags.isdisjoint(substance))
+        is_start = line.tag in tagging.starts and (line.tag in group.tags or after_blank or not is_open)
+        if (is_start and is_open) or (not is_open and not line.tag):
+            yield from closed(cut_short)
+            group = _Group()
+        after_blank = not line.text
+        is_aside = not group.lines and (export is not RIS or not line.tag) and re.match(tagging.between, line.text)
+        if line.tag and line.tag == tagging.end:
+            yield from closed("")
+            group = _Group()
+        elif line.text and (line.tag in tagging.starts or not is_aside) and group.size <= source.limit:
+            group.lines.append(line)
+            group.tags.add(line.tag)
+            group.size += len(line.text) + 40  # a line takes that much memory at least
+            if group.size > source.limit:
+                group.problem = size_problem("the record", source.limit)
+    yield from closed(cut_short)
+
+
+def _record(export: Export, lines: list[_Line], place: str) -> dict[str, Any] | Broken:
+    tagging = _tagging(export)
     items: dict[str, list[list[str]]] = {}
-    tag = dialect.start
+    tag = tagging.starts[0]
     for line in lines:
-        if found := dialect.line.fullmatch(line):
-            tag = found[1]
-        if found or tag in dialect.lists:
+        tag = line.tag or tag
+        if line.tag or tag in tagging.lists:
             items.setdefault(tag, []).append([])
-        items[tag][-1].append((found[2] if found else line).strip())
+        items[tag][-1].append(line.value)
     fields = {tag: [value for parts in values if (value := " ".join(parts).strip())] for tag, values in items.items()}
-    doubled = [len({value for tag in tags for value in fields.get(tag, ())}) > 1 for tags in _TITLE_AND_DATE]
-    if all(doubled) if dialect is RIS else any(doubled):  # RIS may give a title in two languages
-        return Broken(f"{place}: two records run together, so a {dialect.start} line is missing", "\n".join(lines))
+    once = (_tags(export, "title")[: 2 if export is RIS else 1], _tags(export, "year")[: 2 if export is RIS else 1])
+    doubled = [len({value for tag in tags for value in fields.get(tag, ())}) > 1 for tags in once]
+    if all(doubled) if export is RIS else any(doubled):  # RIS may give a title in two languages
+        problem = f"{place}: two records run together, so a {tagging.starts[0]} line is missing"
+        return Broken(problem, "\n".join(line.text for line in lines))
     notes = fields.get("N1", [])
     added = [phrase for note in notes if note.startswith(ADDED) for phrase in note.removeprefix(ADDED).split("; ")]
 
-    record = RisRecord() if dialect is RIS else {}
+    record = RisRecord(TY="GEN") if export is RIS else {}
     for tag, values in fields.items():
-        if tag in _KEYWORDS:
-            record[tag] = [p for value in values for p in map(str.strip, value.split(";")) if p and p not in added]
+        if tag in _tags(export, "keyphrases"):
+            record[tag] = [keyword for keyword in _keywords(values) if keyword and keyword not in added]
         else:
-            record[tag] = (" " if tag in ("AB", "N2") else "; ").join(values)
+            record[tag] = (" " if tag in _tags(export, "text") else "; ").join(values)
     if added:
         record[OURS] = added
     if isinstance(record, RisRecord):
-        record.lines = lines
+        record.lines = [f"TY  - {record['TY']}", *(line.text for line in lines if line.tag != "TY")]
     return record
+
+
+def _keywords(values: list[str]) -> Iterator[str]:
+    """Some services put them all on one line. One comma may be a heading's own, as in "Diabetes, Type 2"."""
+    is_one_line = len(values) == 1 and ";" not in values[0] and values[0].count(", ") > 1
+    return (keyword.strip() for value in values for keyword in value.split(", " if is_one_line else ";"))
+
+
+def _tags(export: Export, *roles: str) -> list[str]:
+    return [tag.upper() for role in roles for tag in export.roles[role]]
+
+
+def _tagging(export: Export) -> Tagging:
+    assert export.tagging
+    return export.tagging

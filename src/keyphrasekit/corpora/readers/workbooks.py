@@ -14,6 +14,7 @@ from typing import Any
 from keyphrasekit.corpora.limits import check_unpacked, reading_options
 from keyphrasekit.corpora.lines import Formula, Records
 from keyphrasekit.corpora.readers.tables import HEADER_ROWS, best_header, table_records
+from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError, first_line
 
 _Sheets = dict[str, Callable[[], Iterator[list[str]]]]  # by a sheet's name, a function that gives its rows
@@ -34,8 +35,11 @@ def unpacked_size(source: str | Path) -> int:
         return sum(entry.file_size for entry in archive.infolist())
 
 
-def workbook_records(source: str, stream: Any, fields: Mapping[str, str]) -> Records:
+def workbook_records(given: Source) -> Records:
     """The rows of every sheet that holds documents. The kind of workbook is told from its first bytes."""
+    source = given.name
+    fields = given.fields
+    stream = given.binary()
     try:
         with ExitStack() as stack:
             is_xls = stream.read(4) == b"\xd0\xcf\x11\xe0"
