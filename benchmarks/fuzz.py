@@ -16,6 +16,8 @@ from pathlib import Path
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.writers.cells import TableColumns
+from keyphrasekit.corpora.writers.column_types import ColumnTypes
+from keyphrasekit.corpora.writers.parquet import table_schema
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.tagging.formats import BINARY, OutputFormat
 from keyphrasekit.jobs.tagging.outputs import BinaryOutput, TextOutput
@@ -46,8 +48,14 @@ def use(path: Path, form: OutputFormat) -> None:
     ]
     assert all("\n" not in broken.problem and path.name in broken.problem for broken in skipped), skipped
     columns.add(record for row in rows for record in form.records(row))
+    types = ColumnTypes(below_cut=False)
+    types.add(record for row in rows for record in form.records(row))
     arguments = (path.with_name(f"output.{form.name}"), form, columns, None)
-    output = BinaryOutput(*arguments, dict) if form.name in BINARY else TextOutput(*arguments)
+    output = (
+        BinaryOutput(*arguments, lambda: table_schema(columns.names, types, None))
+        if form.name in BINARY
+        else TextOutput(*arguments)
+    )
     for row in rows:
         definitions(row.row.document.text)
         output.write(row)

@@ -12,7 +12,7 @@ from keyphrasekit.corpora.columns import column, our_column
 from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.documents import OnError, Row, list_files, read_rows
 from keyphrasekit.corpora.lines import STDIN, can_reread, spooled
-from keyphrasekit.corpora.readers.parquet import parquet_types
+from keyphrasekit.corpora.readers.parquet import parquet_schema
 from keyphrasekit.corpora.readers.pdf import keeping_pdf_texts
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.interrupts import Interrupts
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
             format=form,
             output=output,
             settings=_settings(args, name, other_files),
-            types=partial(_kept_types, args, files),
+            schema=partial(parquet_schema, files, partial(_rewritten, args)),
             shard=shard,
             **{flag: getattr(args, flag) for flag in ("fill_missing", "skip_errors", "resume", "overwrite")},
         )
@@ -96,14 +96,11 @@ def _rows(args: argparse.Namespace, files: list[str], labelled: bool, on_error: 
     return iter([Row(document, record, "--text", {}, ";")])
 
 
-def _kept_types(args: argparse.Namespace, files: list[str]) -> dict[str, Any]:
-    """The types of the columns that came from Parquet, apart from one that gets filled in."""
-    types = parquet_types(files)
-    if types and args.fill_missing:
-        named = {role: key for role, key in arguments.fields(args).items() if key in types}
-        types.pop(column(types, "keyphrases", named, files[0]) or "", None)
-        types.pop(our_column(types) or "", None)
-    return types
+def _rewritten(args: argparse.Namespace, names: list[str]) -> list[str | None]:
+    """The columns that get filled in, and so may change their type."""
+    record = dict.fromkeys(names)
+    named = {role: key for role, key in arguments.fields(args).items() if key in names}
+    return [column(record, "keyphrases", named, "the input"), our_column(record)] if args.fill_missing else []
 
 
 def _files(args: argparse.Namespace, outputs: list[Path]) -> list[str]:

@@ -2,11 +2,21 @@
 
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, OURS, SOURCE, column, keyword_column, our_column
+from keyphrasekit.corpora.columns import (
+    BY_AUTHORS,
+    BY_US,
+    OURS,
+    SOURCE,
+    column,
+    keyword_column,
+    our_column,
+    suggestion_column,
+    with_readable_keys,
+)
 from keyphrasekit.corpora.documents import Row
 from keyphrasekit.corpora.records import year_of
 from keyphrasekit.corpora.writers.cells import PhraseList
-from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.document import Keyphrase, is_missing
 
 
 class TaggedRow(NamedTuple):
@@ -59,9 +69,10 @@ def long_records(tagged: TaggedRow, below_cut: bool) -> list[dict[str, Any]]:
     return records
 
 
-def copied_record(tagged: TaggedRow) -> dict[str, Any]:
-    """Every column, and ours. When filling, our phrases also go where the authors' would be."""
+def copied_record(tagged: TaggedRow, readable: bool) -> dict[str, Any]:
+    """Every column, and ours. With `readable`, an export's tags become names such as Title."""
     row = tagged.row
+    found = tagged.found or []
     name = OURS
     record = dict(row.record)
     while name in record:
@@ -69,9 +80,19 @@ def copied_record(tagged: TaggedRow) -> dict[str, Any]:
     if tagged.filling and record.get(SOURCE) in (BY_US, BY_AUTHORS):  # a second filling replaces the first
         name = our_column(record) or name
     if tagged.filling and tagged.found is not None:
-        key = column(record, "keyphrases", row.fields, row.place) or keyword_column(record)
-        phrases = [phrase["keyphrase"] for phrase in tagged.found]
-        joint = {"|": "|", "\n": "\n"}.get(row.separator or ";", f"{row.separator} ")
-        record[key] = phrases if isinstance(record.get(key), list) else joint.join(phrases)
-    record[name] = PhraseList(tagged.found or [])
+        record |= _filled(row, [phrase["keyphrase"] for phrase in found if phrase["present"]])
+    if readable:
+        record = with_readable_keys(record, row.fields)
+    record[name] = PhraseList(found)
+    record[suggestion_column(name)] = [phrase["keyphrase"] for phrase in found if not phrase["present"]]
     return record | {SOURCE: tagged.source} if tagged.filling else record
+
+
+def _filled(row: Row, phrases: list[str]) -> dict[str, Any]:
+    """The authors' cell with those phrases. If there are none, a cell such as `NA` stays as typed."""
+    key = column(row.record, "keyphrases", row.fields, row.place) or keyword_column(row.record)
+    cell = row.record.get(key)
+    if not phrases and isinstance(cell, str) and is_missing(cell):
+        return {}
+    joint = {"|": "|", "\n": "\n"}.get(row.separator or ";", f"{row.separator} ")
+    return {key: phrases if isinstance(cell, list) else joint.join(phrases)}

@@ -32,27 +32,17 @@ def encoded(text: str) -> bytes:
 
 @dataclass
 class TableColumns:
-    """Every column's name, the length of its longest cell, and the kinds of its values."""
+    """Every column's name, and the length of its longest cell."""
 
     names: list[str] = field(default_factory=list)
     longest: dict[str, int] = field(default_factory=dict)
-    kinds: dict[str, set[str]] = field(default_factory=dict)
 
     def add(self, records: Iterable[Record]) -> None:
         """A new name goes after the one that comes before it in its record."""
         for record in records:
             before = None
             for name, value in record.items():
-                if name not in self.kinds:
+                if name not in self.longest:
                     self.names.insert(0 if before is None else self.names.index(before) + 1, name)
-                    self.kinds[name] = set()
                 self.longest[name] = max(self.longest.get(name, 0), len(as_text(value)))
-                if value is not None:
-                    self.kinds[name].add(_kind(value))
                 before = name
-
-
-def _kind(value: Any) -> str:
-    if type(value) is list and all(isinstance(item, str) for item in value):
-        return "strings"
-    return "long int" if type(value) is int and abs(value) >= 2**53 else type(value).__name__

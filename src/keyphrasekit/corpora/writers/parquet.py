@@ -1,47 +1,47 @@
 """Records as Parquet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.writers.cells import PhraseList, Record, TableColumns, as_text
+from keyphrasekit.corpora.writers.cells import Record, as_text
+from keyphrasekit.corpora.writers.column_types import ColumnTypes
 
 _GROUP_ROWS = 1_000
 
 
+def table_schema(names: Sequence[str], types: ColumnTypes, kept: Any) -> Any:
+    """A column keeps its field in the input's schema, `kept`, or else has its values' type. Any other is text."""
+    import pyarrow as pa
+
+    kept = kept or pa.schema([])
+    fields = [kept.field(name) if name in kept.names else (name, types.get(name) or pa.string()) for name in names]
+    return pa.schema(fields, kept.metadata)
+
+
 class ParquetWriter:
-    """A column keeps the type that `known` gives it, or that all its values share. Any other is text.
+    """Any value in a column of strings is written as text."""
 
-    With `below_cut`, each of our phrases has that field too.
-    """
-
-    def __init__(self, path: Path, columns: TableColumns, known: Mapping[str, Any], below_cut: bool) -> None:
-        import pyarrow as pa
+    def __init__(self, path: Path, schema: Any) -> None:
         import pyarrow.parquet
 
-        span = pa.struct({"field": pa.string(), "start": pa.int64(), "end": pa.int64()})
-        phrase = {"keyphrase": pa.string(), "score": pa.float64(), "present": pa.bool_(), "spans": pa.list_(span)}
-        if below_cut:
-            phrase["below_cut"] = pa.bool_()
-        types = {
-            (PhraseList.__name__,): pa.list_(pa.struct(phrase)),
-            ("strings",): pa.list_(pa.string()),
-            ("bool",): pa.bool_(),
-            ("int",): pa.int64(),
-            ("float",): pa.float64(),
-            ("float", "int"): pa.float64(),
-        }
-        own = {name: known.get(name) or types.get(tuple(sorted(columns.kinds[name]))) for name in columns.names}
-        self._as_text = {name for name, kind in own.items() if kind is None}
-        self._schema = pa.schema({name: kind or pa.string() for name, kind in own.items()})
+        self._schema = schema
+        self._as_text = {field.name for field in schema if field.type == pyarrow.string()}
+        self._floats = {
+            field.name for field in schema if pyarrow.types.is_floating(field.type)
+        }  # elsewhere NaN is a blank
         self._writer = pyarrow.parquet.ParquetWriter(path, self._schema)
         self._rows: list[Record] = []
 
     def write(self, records: Iterable[Record]) -> None:
         """Add rows."""
         for record in records:
-            texts = {name: as_text(record[name]) for name in self._as_text if record.get(name) is not None}
-            self._rows.append({**record, **texts})
+            own = {
+                name: value
+                for name, value in record.items()
+                if value is not None and (value == value or name in self._floats)
+            }
+            self._rows.append(own | {name: as_text(own[name]) for name in self._as_text & own.keys()})
         if len(self._rows) >= _GROUP_ROWS:
             self._flush()
 

@@ -31,6 +31,7 @@ class OutputFormat:
     long: bool = False
     keep_columns: bool = False
     below_cut: bool = False
+    semicolons: bool = False  # in CSV, because the input had them
 
     def __post_init__(self) -> None:
         if self.long and (self.keep_columns or self.name not in (*_TABLES, "jsonl")):
@@ -46,23 +47,29 @@ class OutputFormat:
         """Whether the authors' keywords are written as keywords."""
         return self.name in ("ris", "bibtex")
 
+    @property
+    def _delimiter(self) -> str:
+        return ";" if self.semicolons and self.name == "csv" else DELIMITERS[self.name]
+
     def records(self, tagged: TaggedRow) -> list[dict[str, Any]]:
         """What a row becomes in a table or in JSON Lines."""
         if self.long:
             return copies.long_records(tagged, self.below_cut and self.name in ("jsonl", "parquet"))
-        return [copies.copied_record(tagged) if self.is_table or self.keep_columns else copies.short_record(tagged)]
+        if self.is_table or self.keep_columns:
+            return [copies.copied_record(tagged, readable=self.is_table)]
+        return [copies.short_record(tagged)]
 
     def head(self, names: list[str], to_file: bool) -> str:
         """What comes before the first row, in a format that is text. `names` are a table's columns."""
         if self.name in DELIMITERS:
-            return (BOM if to_file else "") + delimited_text([names], DELIMITERS[self.name])
+            return (BOM if to_file else "") + delimited_text([names], self._delimiter)
         return _render("tagged.html", title="Keyphrases") if self.name == "html" else ""
 
     def text(self, tagged: TaggedRow, names: list[str], to_file: bool) -> str:
         """A row, in a format that is text."""
         if self.name in DELIMITERS:
             rows = (map(record.get, names) for record in self.records(tagged))
-            return delimited_text(rows, DELIMITERS[self.name])
+            return delimited_text(rows, self._delimiter)
         if self.name == "jsonl":
             return json_lines_text(self.records(tagged))
         if self.name == "text":

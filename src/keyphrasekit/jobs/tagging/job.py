@@ -8,7 +8,7 @@ import time
 from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,11 @@ from tqdm import tqdm
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import OnError, Row
 from keyphrasekit.corpora.lines import Broken
+from keyphrasekit.corpora.reading_log import report_reads
 from keyphrasekit.corpora.records import year_of
 from keyphrasekit.corpora.writers.cells import TableColumns, as_text
+from keyphrasekit.corpora.writers.column_types import ColumnTypes
+from keyphrasekit.corpora.writers.parquet import table_schema
 from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.corpora.writers.terminal import printable
 from keyphrasekit.corpora.writers.xlsx import column_parts
@@ -44,7 +47,7 @@ class TaggingJob:
     format: OutputFormat
     output: Path | None
     settings: dict[str, Any]  # what a resumed run must match
-    types: Callable[[], dict[str, Any]]  # gives those of the columns that came from Parquet
+    schema: Callable[[], Any]  # gives that of the columns that came from Parquet, if any did
     shard: Shard
     fill_missing: bool = False
     skip_errors: bool = False
@@ -54,6 +57,7 @@ class TaggingJob:
     def __post_init__(self) -> None:
         self._started = time.monotonic()
         self._columns = TableColumns()
+        self._types = ColumnTypes(self.format.below_cut) if self.format.name == "parquet" else None
         self._skipped: list[Broken] = []
         self._row_digests = array("Q")
         self._total: int | None = None  # of the documents to tag
@@ -73,6 +77,7 @@ class TaggingJob:
             to_tag, to_write = itertools.tee(self.read(self._skipped.append if self.skip_errors else None))
             to_tag = itertools.chain(list(itertools.islice(to_tag, 1)), to_tag)
         pipeline = load_tagger()
+        report_reads()
         if not progress:
             self._write(to_write, self._tag(pipeline, to_tag, None), None)
             return
@@ -119,7 +124,12 @@ class TaggingJob:
             self._row_digests.append(_row_digest(row))
             if self.format.is_table:
                 sample = TaggedRow(row, _SAMPLE if self._needs_tagging(row) else None, self.fill_missing)
-                self._columns.add(self.format.records(sample))
+                records = self.format.records(sample)
+                self._columns.add(records)
+                if self._types:
+                    self._types.add(records)
+            if row.delimiter == ";":
+                self.format = replace(self.format, semicolons=True)
         if self._skipped and not self._row_digests:
             raise InputError(self._skipped[0].problem)
         if self.format.name == "xlsx":
@@ -163,7 +173,7 @@ class TaggingJob:
         first = list(itertools.islice(paired, 1))  # an earlier output stays until there is a row to replace it
         output: BinaryOutput | TextOutput
         if self.output and self.format.name in BINARY:
-            output = BinaryOutput(self.output, self.format, self._columns, progress, self.types)
+            output = BinaryOutput(self.output, self.format, self._columns, progress, self._schema)
         else:
             output = TextOutput(self.output, self.format, self._columns, progress)
         is_whole = False
@@ -178,8 +188,13 @@ class TaggingJob:
                     output.close(is_whole)
         self._report()
 
+    def _schema(self) -> Any:
+        assert self._types
+        return table_schema(self._columns.names, self._types, None if self.format.long else self.schema())
+
     def _report(self) -> None:
         """List what was skipped, and say the counts."""
+        report_reads()  # of a pipe, which has only now been read
         where = "listed above"
         if self.output and self.skip_errors:
             where = f"see {error_report(self.output)}"

@@ -95,7 +95,7 @@ class BinaryOutput:
         form: OutputFormat,
         columns: TableColumns,
         progress: Progress | None,
-        types: Callable[[], dict[str, Any]],
+        schema: Callable[[], Any],
     ) -> None:
         self._path = path
         self._format = form
@@ -107,7 +107,7 @@ class BinaryOutput:
         if form.name == "xlsx":
             self._writer = WorkbookWriter(self._partial, columns)
         else:
-            self._writer = ParquetWriter(self._partial, columns, {} if form.long else types(), form.below_cut)
+            self._writer = ParquetWriter(self._partial, schema())
 
     def write(self, tagged: TaggedRow) -> None:
         """Add a row."""

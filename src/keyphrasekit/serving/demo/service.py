@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.columns import OURS
+from keyphrasekit.corpora.columns import OURS, suggestion_column
 from keyphrasekit.corpora.lines import Broken
 from keyphrasekit.corpora.readers.formats import read_records
 from keyphrasekit.corpora.readers.layouts import usual_keys
@@ -67,7 +67,7 @@ class Service:
     def tag_file(
         self, path: Path, method: str, top_k: int, progress: Callable[[list[Any]], Iterable[Any]]
     ) -> list[tuple[Document, dict[str, Any]]]:
-        """Each row's document, and the row with the phrases in one more column, which is its last."""
+        """Each row's document, and the row with two more columns: the suggestions, and last all the phrases."""
         check_choice("The method", method, self.taggers)
         rows = _read_rows(path)
         column = OURS
@@ -75,9 +75,14 @@ class Service:
             column += "_2"
         tagged = []
         for document, record in progress(rows):
-            phrases = [phrase["keyphrase"] for phrase in self.taggers[method](document, top_k=top_k)]
-            cell = phrases if path.suffix.lower() == ".jsonl" else "; ".join(phrases)
-            tagged.append((document, record | {column: cell}))
+            found = self.taggers[method](document, top_k=top_k)
+            cells: dict[str, Any] = {
+                suggestion_column(column): [phrase["keyphrase"] for phrase in found if not phrase["present"]],
+                column: [phrase["keyphrase"] for phrase in found],
+            }
+            if path.suffix.lower() != ".jsonl":
+                cells = {name: "; ".join(phrases) for name, phrases in cells.items()}
+            tagged.append((document, record | cells))
         return tagged
 
 
