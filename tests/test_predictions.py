@@ -125,7 +125,7 @@ def test_other_tools_files_are_read(run, gold, tmp_path, monkeypatch, name, cont
         (keyed("id", "aab"), "occurs 2 times"),
         (keyed("id", "a", [[]]), "for 1 documents, but the gold file has 3"),
         ([{"id": name, "terms": ["x"]} for name in "abc"], "no predictions among the keys"),
-        ([[["cats", 0.5]], [], []], "must be a string"),
+        ([[["cats", "dogs"]], [], []], "must be a string"),
         ('["a"]\n["b"\n', "line 3: not JSON"),
         ("a\tcats;dogs\nb\ttrees\nc\tvoid\n", "table without a header"),
         (("word " * 40 + "\n") * 3, "holds texts"),
@@ -176,11 +176,11 @@ def test_other_tools_tables_are_read(run, gold, tmp_path, content):
 
 
 @pytest.mark.parametrize("cell", ["[('cats', 0.5)]", "[('cats', np.float32(0.5))]"])
-def test_printed_pairs_are_not_scored_as_phrases(refused, gold, tmp_path, cell):
-    (tmp_path / "p.txt").write_text(f"{cell}\n" * 3)
-    assert "line 1" in refused("evaluate", gold, "--predictions", tmp_path / "p.txt")
-    (tmp_path / "p.csv").write_text("keyphrases\n" + f'"{cell}"\n' * 3)
-    assert "row 2" in refused("evaluate", gold, "--predictions", tmp_path / "p.csv")
+def test_printed_pairs_are_read_as_their_phrases(run, gold, tmp_path, cell):
+    files = {"plain.txt": "cats\n" * 3, "p.txt": f"{cell}\n" * 3, "p.csv": "keyphrases\n" + f'"{cell}"\n' * 3}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert len({run("evaluate", gold, "--predictions", tmp_path / name)[:2] for name in files}) == 1
 
 
 def test_a_phrase_keeps_its_own_dots(tmp_path):
@@ -284,3 +284,19 @@ def test_stored_tagged_output_still_opens(run, tmp_path):
     status, out, _ = run("evaluate", gold, "--predictions", SAMPLES / "tagged-v1.jsonl", "--json")
     assert status == 0
     assert json.loads(out)["all_recall@M"] > 0.5
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '[["spam", 0.7], ["ham", 0.1]]',
+        "[('spam', np.float64(0.7)), ('ham', 0.1)]",
+        '{"keywords": [["spam", 1], ["ham", 2]]}',
+    ],
+)
+@pytest.mark.parametrize("documents", [1, 2])
+def test_phrases_may_come_with_their_scores(run, tmp_path, line, documents):
+    gold = write_jsonl(tmp_path / "gold.jsonl", [{"text": "spam", "keyphrases": ["spam"]}] * documents)
+    (tmp_path / "pairs.txt").write_text(f"{line}\n" * documents)
+    scores = json.loads(run("evaluate", gold, "--predictions", tmp_path / "pairs.txt", "--json")[1])
+    assert scores["all_precision@M"] == score([[("spam", 0.7), (0.1, "ham")]], [["spam"]])["all_precision@M"] == 0.5

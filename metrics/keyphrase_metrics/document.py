@@ -2,8 +2,10 @@
 """What goes in (`Document`) and what comes out (`Keyphrase`)."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal, NotRequired, TypedDict
 
 from .errors import InputError
@@ -11,6 +13,10 @@ from .errors import InputError
 Field = Literal["title", "text"]
 FIELDS: tuple[Field, Field] = ("title", "text")
 MAX_CHARS = 750_000  # a long book chapter is a tenth of this
+_MISSING = re.compile(
+    r"\s*(?:NA|N/A|n/a|n\.a|nan|NaN|NULL|null|None|<NA>|\[\]|[-–—]"
+    r"|(?i:\[?no (?:abstract(?: available)?|terms assigned)\.?\]?))\.?\s*"
+)
 
 
 class Span(TypedDict):
@@ -62,6 +68,20 @@ def as_document(item: object, place: str) -> Document:
         raise InputError(f"{place} has no 'text' or 'abstract': its keys are {list(item)}")
     identifier = item.get("id")
     return Document(text or abstract or "", title or "", identifier if isinstance(identifier, (str, int)) else None)
+
+
+def phrase_of(prediction: object) -> str | None:
+    """The phrase in a string, in one of our results, or in a pair with its score, as KeyBERT and YAKE give them."""
+    if isinstance(prediction, (tuple, list)) and len(prediction) == 2:
+        phrase, score = prediction if isinstance(prediction[0], str) else prediction[::-1]
+        return phrase if isinstance(phrase, str) and isinstance(score, Real) else None
+    phrase = prediction.get("keyphrase") if isinstance(prediction, Mapping) else prediction
+    return phrase if isinstance(phrase, str) else None
+
+
+def is_missing(text: str) -> bool:
+    """Whether a whole field only says that it has no value."""
+    return _MISSING.fullmatch(text) is not None
 
 
 def check_length(document: Document, place: str, max_chars: int) -> None:

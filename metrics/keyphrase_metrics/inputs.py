@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .errors import InputError
-from .document import as_document
+from .document import as_document, phrase_of
 
 
 class Case(NamedTuple):
@@ -52,9 +52,8 @@ def _items(value: Any, place: str) -> list[Any]:
 
 
 def _prediction(item: Any, place: str) -> str:
-    phrase = item.get("keyphrase") if isinstance(item, Mapping) else item
-    if not isinstance(phrase, str):
-        raise TypeError(f"{place} holds {item!r}: expected a string, or a dict with 'keyphrase'")
+    if (phrase := phrase_of(item)) is None:
+        raise TypeError(f"{place} holds {item!r}: expected a string, a (phrase, score) pair or a dict with 'keyphrase'")
     return phrase
 
 

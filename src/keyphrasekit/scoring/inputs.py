@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.text.document import as_document
+from keyphrasekit.text.document import as_document, phrase_of
 
 
 class Case(NamedTuple):
@@ -51,9 +51,8 @@ def _items(value: Any, place: str) -> list[Any]:
 
 
 def _prediction(item: Any, place: str) -> str:
-    phrase = item.get("keyphrase") if isinstance(item, Mapping) else item
-    if not isinstance(phrase, str):
-        raise TypeError(f"{place} holds {item!r}: expected a string, or a dict with 'keyphrase'")
+    if (phrase := phrase_of(item)) is None:
+        raise TypeError(f"{place} holds {item!r}: expected a string, a (phrase, score) pair or a dict with 'keyphrase'")
     return phrase
 
 
