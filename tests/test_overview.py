@@ -2,6 +2,7 @@
 
 import csv
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -9,6 +10,7 @@ from helpers import CORPUS, SAMPLES, write_jsonl
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.overview.counting import count_terms
 from keyphrasekit.jobs.overview.papers import Paper
+from keyphrasekit.jobs.overview.trends import Timeline
 
 ROWS = [
     {
@@ -37,10 +39,10 @@ def counts(path):
 
 def test_counts_merge_variants_and_acronyms(written):
     assert [row[:2] + row[3:] for row in counts(written[1])] == [
-        ["keyphrase", "documents", "2019", "2020"],
-        ["support vector machine", "3", "1", "2"],
-        ["neural network", "2", "0", "2"],
-        ["'=cmd()", "1", "1", "0"],
+        ["keyphrase", "documents", "2019", "2020", "authors", "keyphrasekit"],
+        ["support vector machine", "3", "1", "2", "3", "0"],
+        ["neural network", "2", "0", "2", "2", "0"],
+        ["'=cmd()", "1", "1", "0", "1", "0"],
     ]
 
 
@@ -74,7 +76,7 @@ def test_an_acronym_with_two_meanings_follows_its_own_document():
         ["DNA"],
         ["deep network analysis"],
     ]
-    terms = count_terms([Paper("", "", None, phrases, {}) for phrases in lists])
+    terms = count_terms([Paper("", "", None, phrases, [], {}) for phrases in lists])
     assert sorted(term.documents for term in terms) == [[0], [1], [2], [3], [4]]
 
 
@@ -84,9 +86,12 @@ def test_every_output_of_tag_gives_the_same_counts(run, tiny, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     rows = [row | {"year": 2000 + n % 2, "keyphrases": ["mine"] * (n == 0)} for n, row in enumerate(CORPUS[:4])]
     run("tag", write_jsonl(tmp_path / "in.jsonl", rows), "--fill-missing", "-o", *flags)
-    assert run("summarize", flags[0], "-o", "r.html", "--counts", "c.csv", "--documents", "in.jsonl")[0] == 0
+    assert (
+        run("summarize", flags[0], "-o", "r.html", "--counts", "c.csv", "--documents", "in.jsonl", "--suggestions")[0]
+        == 0
+    )
     found = {row[0]: row[1:] for row in counts(tmp_path / "c.csv")}
-    assert (found["neural networks"], found["mine"]) == (["3", "", "1", "2"], ["1", "", "1", "0"])
+    assert (found["neural networks"], found["mine"]) == (["3", "", "1", "2", "0", "3"], ["1", "", "1", "0", "1", "0"])
 
 
 def test_mistakes_are_one_line(run, refused, written, tmp_path):
@@ -100,7 +105,7 @@ def test_mistakes_are_one_line(run, refused, written, tmp_path):
 def test_a_version_1_copy_still_says_whose_phrases_are_whose(run, tmp_path):
     flags = ["-o", tmp_path / "r.html", "--counts", tmp_path / "c.csv", "--source", "authors"]
     assert run("summarize", SAMPLES / "tagged-copy-v1.csv", *flags)[0] == 0
-    assert counts(tmp_path / "c.csv")[1:] == [["e-mail", "1", "", "1", "0"]]
+    assert counts(tmp_path / "c.csv")[1:] == [["e-mail", "1", "", "1", "0", "1", "0"]]
 
 
 @pytest.mark.browser
@@ -113,3 +118,82 @@ def test_the_page_works_in_chromium_with_no_network(written, browser):
     page.locator(".map a", has_text="support vector machine").locator("path").click()
     page.get_by_text("<img src=x").first.wait_for()
     assert asked == [written[0].as_uri()]
+
+
+@pytest.fixture
+def counted(run, tmp_path):
+    """Summarize rows, and give each phrase's documents in all, by authors and by us."""
+
+    def counted(rows, *flags):
+        outputs = ("-o", tmp_path / "r.html", "--counts", tmp_path / "c.csv", "--overwrite")
+        status, counted.out, err = run("summarize", write_jsonl(tmp_path / "in.jsonl", rows), *outputs, *flags)
+        assert status == 0, err
+        return {row[0]: tuple(map(int, [row[1], *row[-2:]])) for row in counts(tmp_path / "c.csv")[1:]}
+
+    return counted
+
+
+def test_a_paper_from_two_databases_counts_once(counted, tmp_path):
+    rows = [
+        {"title": "Sea walls", "year": 2020, "doi": "10.5555/A", "keywords": ["floods"]},
+        {
+            "title": "Sea walls: a review",
+            "year": 2021,
+            "doi": "https://doi.org/10.5555/a",
+            "keywords": ["floods", "cost"],
+        },
+        {"title": "SEA WALLS.", "year": 2020, "keywords": ["floods"]},
+        {"title": "Sea walls", "year": 2020, "doi": "10.5555/other", "keywords": ["floods"]},
+        {"title": "Sea walls", "year": 1990, "keywords": ["floods"]},
+        *[{"title": "Editorial", "year": 2020, "keywords": ["news"]}] * 2,
+    ]
+    assert counted(rows) == {"floods": (3, 3, 0), "news": (2, 2, 0), "cost": (1, 1, 0)}
+    assert "after merging 2 duplicates" in counted.out
+    assert "2 duplicates were merged" in (tmp_path / "r.html").read_text()
+
+
+def test_suggestions_count_only_when_asked_for(counted):
+    row = {"text": "Sea walls stop floods.", "keywords": "Floods", "predicted_keyphrases": "floods; Sea wall; coasts"}
+    assert counted([row]) == {"floods": (1, 1, 0), "Sea wall": (1, 0, 1)}
+    assert counted([row], "--suggestions")["coasts"] == (1, 0, 1)
+    phrases = [{"keyphrase": "floods", "present": True}, {"keyphrase": "coasts", "present": False}]
+    assert counted([{"id": 1, "keyphrases": phrases}]) == {"floods": (1, 0, 1)}
+
+
+@pytest.mark.parametrize(
+    ("merges", "exclusions"),
+    [
+        ("cancer; tumours; neoplasm\n", "Human\n"), ("cancer,tumor\r\n\r\ntumor,neoplasm", "humans; rats"),
+        ("label\treplace by\ntumour\tcancer\nneoplasms\tcancer\nhumans\t\n", ""),
+        ('"label","replace by"\ntumour,neoplasm\nneoplasm,cancer\nhumans\n', ""),
+    ],
+)  # fmt: skip
+def test_a_user_merges_and_leaves_out_phrases(counted, tmp_path, merges, exclusions):
+    (tmp_path / "merge.txt").write_text(merges)
+    (tmp_path / "stop.txt").write_text(exclusions)
+    lists = (["tumor", "humans", "behaviour"], ["Neoplasms", "cancer", "behavior", "noise"], ["tumour"])
+    flags = ["--merge", tmp_path / "merge.txt", "--exclude-file", tmp_path / "stop.txt", "--exclude", "noise"]
+    found = counted([{"text": "x", "keywords": own} for own in lists], *flags)
+    assert found == {"cancer": (3, 3, 0), "behaviour": (2, 2, 0)}
+
+
+def test_trends_name_what_rises_and_fades_and_pool_a_thin_year():
+    papers = [Paper("", "", 1990, ["fluke"], [], {})] * 2
+    for year in range(2010, 2020):
+        for n in range(20):
+            papers.append(Paper("", "", year, ["new" if n < year - 2010 else "old", *["steady"] * (n % 2)], [], {}))
+    terms = count_terms(papers)
+    timeline = Timeline(papers)
+    assert (timeline.periods[0], min(timeline.sizes)) == (range(1990, 2011), 20)
+    assert [[terms[change.place].label for change in own] for own in timeline.changes(terms)] == [["new"], ["old"]]
+
+
+def test_figures_are_files_that_keep_text_as_text(counted, refused, tmp_path):
+    rows = [*ROWS, {"title": "Fifth", "year": 2020, "keywords": ["<b>$x$ & y", "SVM"]}]
+    counted(rows, "--figures", tmp_path / "figures")
+    for name in ("map.svg", "top-phrases.svg", "trends.svg"):
+        assert "<b>$x$ & y" in ElementTree.parse(tmp_path / "figures" / name).getroot().itertext()
+    again = ("summarize", tmp_path / "in.jsonl", "-o", tmp_path / "new.html")
+    assert "--overwrite" in refused(*again, "--figures", tmp_path / "figures")
+    assert "VOSviewer needs 3" in refused(*again, "--top", 2, "--network", tmp_path / "n.json")
+    assert not (tmp_path / "new.html").exists()

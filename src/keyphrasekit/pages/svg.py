@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import matplotlib.style
 from matplotlib.figure import Figure
 
-_STYLE = {"svg.fonttype": "none", "font.sans-serif": ["DejaVu Sans"], "text.parse_math": False}
+_STYLE = {"svg.fonttype": "none", "font.sans-serif": ["DejaVu Sans"], "text.parse_math": False, "svg.hashsalt": ""}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -29,12 +29,14 @@ def blank_axes(width: float, height: float) -> Any:
     return axes
 
 
+def svg_file(figure: Figure) -> str:
+    """A figure as a file of its own, on white. It has no date, so the same figure gives the same file."""
+    return _exported(figure, transparent=False)
+
+
 def inline_svg(figure: Figure, tips: Mapping[str, str], links: Mapping[str, str]) -> str:
     """A figure that fills its container's width. `tips` and `links` go to the artists with those `gid`s."""
-    file = io.StringIO()
-    with warnings.catch_warnings(action="ignore"):  # of glyphs that its font lacks, though the browser draws them
-        figure.savefig(file, format="svg", transparent=True)
-    root = ElementTree.fromstring(_NOT_XML.sub(" ", file.getvalue()))
+    root = ElementTree.fromstring(_exported(figure, transparent=True))
     for element in list(root.iter()):
         element.tag = element.tag.rpartition("}")[2]
         element.attrib.pop("clip-path", None)
@@ -47,3 +49,10 @@ def inline_svg(figure: Figure, tips: Mapping[str, str], links: Mapping[str, str]
     root[:] = root.findall("g")
     root.attrib = {"viewBox": root.attrib["viewBox"]}
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _exported(figure: Figure, transparent: bool) -> str:
+    file = io.StringIO()
+    with warnings.catch_warnings(action="ignore"):  # of glyphs that its font lacks, though the browser draws them
+        figure.savefig(file, format="svg", transparent=transparent, metadata={"Date": None})
+    return _NOT_XML.sub(" ", file.getvalue())

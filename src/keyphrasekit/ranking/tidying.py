@@ -1,7 +1,6 @@
 """Drop near-repeats, and choose between a phrase and its parts."""
 
 import itertools
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -10,20 +9,11 @@ from typing import NamedTuple
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import Key, parts_of, product_key, stem_key
+from keyphrasekit.text.spelling import american
 
 _CLOSE = 0.9  # with this share of its part's score, a whole phrase is preferred
 _OWN_MENTIONS = 5  # outside a longer phrase, which make a part a subject of its own
 _LOOKAHEAD = 20
-# British spellings, each with the American one that stands for both.
-_SPELLINGS = (
-    (r"(?<=\w\w[iy])s(?=e[drs]?$|ing$|ation)", "z"),
-    (r"(?<=\w{3})our", "or"),
-    (r"(?<=\w\w[bt])re(?=s?$)", "er"),
-    (r"(?<=\w{3}e)ll(?=ed$|ing$|er$)", "l"),
-    (r"(?<=\w)[ao]e(?=\w{3})", "e"),
-    (r"(?<=\w{3}og)ue$", ""),
-    (r"(?<=gram)me$|(?<=ag)e(?=ing$)", ""),
-)
 
 
 class _Entry(NamedTuple):
@@ -114,14 +104,7 @@ def _mentions_outside(entry: _Entry, inside: set[tuple[str, int]]) -> int:
 
 @lru_cache(maxsize=10_000)
 def _keys(phrase: str) -> tuple[Key, Key, frozenset[object]]:
-    words = tuple(map(_american, product_key(phrase)))
+    words = tuple(map(american, product_key(phrase)))
     stems = stem_key(words)
     content = stem_key(tuple(word for word in words if not is_function_word(word)))
     return words, stems, frozenset(["".join(words), frozenset(content or stems)])
-
-
-@lru_cache(maxsize=25_000)
-def _american(word: str) -> str:
-    for pattern, replacement in _SPELLINGS:
-        word = re.sub(pattern, replacement, word)
-    return word

@@ -1,69 +1,93 @@
 """The overview's drawings, as inline SVG."""
 
-from collections import Counter
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.patches import Circle
 
 from keyphrasekit.jobs.overview.network import TermNetwork
-from keyphrasekit.pages.svg import blank_axes, figure_style, inline_svg
+from keyphrasekit.jobs.overview.trends import Timeline, period_name
+from keyphrasekit.pages.svg import blank_axes, figure_style, inline_svg, svg_file
 
 _SIZE = np.array([1_100, 700])  # of the map
-_COLOURS = ("#2a6fdb", "#d9822b", "#2f9e6e", "#c4478f", "#8763d6", "#1a9fb5", "#b59a1a", "#d1493f", "#888888")
+COLOURS = ("#2a6fdb", "#d9822b", "#2f9e6e", "#c4478f", "#8763d6", "#1a9fb5", "#b59a1a", "#d1493f")
 _LINKS_EACH = 3
 _LABEL = 32  # characters
 
 
 @figure_style()
-def trend(counts: Counter[int], totals: Counter[int], periods: Sequence[range]) -> str:
+def trend(counts: np.ndarray, timeline: Timeline) -> str:
     """A bar for each period: the share of its documents that have the term."""
-    sums = [(sum(counts[year] for year in period), sum(totals[year] for year in period)) for period in periods]
-    most = max(count / max(1, total) for count, total in sums) or 1
+    shares = counts / timeline.sizes
+    most = shares.max() or 1
     axes = blank_axes(200, 68)
-    step = 200 / len(periods)
+    step = 200 / len(shares)
     tips = {}
-    for n, (count, total) in enumerate(sums):
-        height = 1 + 48 * count / max(1, total) / most
-        colour = _COLOURS[0] if count else "#88888866"
-        axes.bar(n * step, height, 0.85 * step, bottom=18, align="edge", color=colour, gid=f"bar-{n}")
-        tips[f"bar-{n}"] = f"{period_name(periods[n])}: {count:,} of {total:,} documents"
-    axes.text(0, 4, periods[0][0])
-    axes.text(100, 4, f"up to {most:.0%}", ha="center")
-    axes.text(200, 4, periods[-1][-1], ha="right")
+    for n, period in enumerate(timeline.periods):
+        colour = COLOURS[0] if counts[n] else "#88888866"
+        axes.bar(
+            n * step, 1 + 48 * shares[n] / most, 0.85 * step, bottom=18, align="edge", color=colour, gid=f"bar-{n}"
+        )
+        tips[f"bar-{n}"] = f"{period_name(period)}: {counts[n]:,} of {timeline.sizes[n]:,} documents"
+    axes.text(0, 4, timeline.periods[0][0])
+    axes.text(100, 4, f"up to {shares.max():.0%}", ha="center")
+    axes.text(200, 4, timeline.periods[-1][-1], ha="right")
     return inline_svg(axes.figure, tips, links={})
-
-
-def period_name(period: range) -> str:
-    """A year, or a run of years."""
-    return str(period[0]) if len(period) == 1 else f"{period[0]} to {period[-1]}"
 
 
 @figure_style()
 def network_map(network: TermNetwork) -> str:
-    """Terms as dots with labels that do not overlap. Each links to its list of documents."""
+    """The map within a page. Each term links to its list of documents."""
+    axes = blank_axes(*_SIZE)
+    _draw_map(axes, network)
+    parts = {f"{part}-{n}": n for n in range(len(network.terms)) for part in ("dot", "label")}
+    tips = {gid: f"{network.terms[n].label}: {len(network.terms[n].documents):,} documents" for gid, n in parts.items()}
+    return inline_svg(axes.figure, tips, {gid: f"#term-{n}" for gid, n in parts.items()})
+
+
+@figure_style()
+def network_map_file(network: TermNetwork) -> str:
+    """The map as a file, with its clusters' names below it."""
+    named = legend(network)
+    below = 22 * len(named) + 10
+    axes = blank_axes(_SIZE[0], _SIZE[1] + below)
+    axes.set_ylim(-below, _SIZE[1])
+    _draw_map(axes, network)
+    for n, (colour, name) in enumerate(named, 1):
+        axes.add_patch(Circle((16, -22 * n + 5), 6, facecolor=colour))
+        axes.text(30, -22 * n, name[: 4 * _LABEL], fontsize=14)
+    return svg_file(axes.figure)
+
+
+def legend(network: TermNetwork) -> list[tuple[str, str]]:
+    """The colour and name of each cluster that has a colour of its own."""
+    named = zip(COLOURS, network.cluster_names, strict=False)
+    return [pair for number, pair in enumerate(named) if network.clusters.count(number) > 1]
+
+
+def shortened(label: str) -> str:
+    """A label that fits a figure."""
+    return label if len(label) <= _LABEL else f"{label[: _LABEL - 1]}…"
+
+
+def _draw_map(axes: Any, network: TermNetwork) -> None:
+    """Terms as dots with labels that do not overlap. Those in no named cluster are grey."""
     sizes = np.array([len(term.documents) for term in network.terms])
     scale = np.sqrt(sizes / sizes.max())
-    labels = [term.label if len(term.label) <= _LABEL else f"{term.label[: _LABEL - 1]}…" for term in network.terms]
+    labels = [shortened(term.label) for term in network.terms]
     fonts = 11 + 5 * scale
     radii = 3 + 9 * scale
     half_boxes = np.stack([np.array(list(map(len, labels))) * fonts * 0.29 + 3, fonts * 0.6 + radii + 1], 1)
     dots = _spread(half_boxes + network.places * (_SIZE - 2 * half_boxes), half_boxes)
     dots[:, 1] += fonts * 0.6
-    axes = blank_axes(*_SIZE)
     for pair in _strongest_links(network, sizes):
         width = 0.6 + 3 * network.links[pair] / max(network.links.values())
         axes.plot(*dots[list(pair)].T, color="#88888855", linewidth=width, zorder=0)
-    tips = {}
-    links = {}
+    named = len(legend(network))
     for n, (x, y) in enumerate(dots):
-        colour = _COLOURS[min(network.clusters[n], len(_COLOURS) - 1)]
+        colour = COLOURS[network.clusters[n]] if network.clusters[n] < named else "#888888"
         axes.add_patch(Circle((x, y), radii[n], facecolor=colour, gid=f"dot-{n}"))
         axes.text(x, y - radii[n] - fonts[n], labels[n], fontsize=fonts[n], ha="center", gid=f"label-{n}")
-        for name in (f"dot-{n}", f"label-{n}"):
-            tips[name] = f"{network.terms[n].label}: {sizes[n]:,} documents"
-            links[name] = f"#term-{n}"
-    return inline_svg(axes.figure, tips, links)
 
 
 def _strongest_links(network: TermNetwork, sizes: np.ndarray) -> list[tuple[int, int]]:

@@ -1,10 +1,11 @@
 """Read a tagged collection, in any form that `tag` writes, as documents with their phrases."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, SOURCE
+from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, SOURCE, plain, with_readable_keys
 from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.readers.formats import read_records
 from keyphrasekit.corpora.readers.predictions import join_long_rows
@@ -12,27 +13,60 @@ from keyphrasekit.corpora.records import our_phrases, year_of
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.tagging.progress import check_finished
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+
+_DOI = re.compile(r"10\.\d{4,9}/[^\s;]+")
+_DOI_KEYS = ("doi", "item doi", "article ids", "lid", "id")
 
 
 class Paper(NamedTuple):
-    """A document of the collection. `acronyms` maps those that its text defines to their long forms."""
+    """A document of the collection.
+
+    Attributes:
+        keywords: The authors'.
+        phrases: Ours.
+        acronyms: The long form of each that its text defines.
+        opening: What stands for a title that it lacks.
+    """
 
     id: str
     title: str
     year: int | None
+    keywords: list[str]
     phrases: list[str]
     acronyms: dict[str, str]
+    doi: str = ""
+    opening: str = ""
+
+    def joined(self, other: "Paper") -> "Paper":
+        """This paper with the phrases of another record of it, and with what only that one says."""
+        return self._replace(
+            year=self.year or other.year,
+            keywords=self.keywords + other.keywords,
+            phrases=self.phrases + other.phrases,
+            acronyms=other.acronyms | self.acronyms,
+            doi=self.doi or other.doi,
+        )
+
+
+class Counted(NamedTuple):
+    """Which phrases count: the authors' keywords, ours from the text, and our suggestions too."""
+
+    keywords: bool
+    phrases: bool
+    suggestions: bool
 
 
 def read_papers(
-    files: Sequence[str], documents: Sequence[str], source: str, fields: Mapping[str, str], max_chars: int
+    files: Sequence[str], documents: Sequence[str], counted: Counted, fields: Mapping[str, str], max_chars: int
 ) -> list[Paper]:
     """The documents of tagged files, with their phrases.
 
     Args:
         files: Outputs of `tag`, or any files with keywords.
         documents: What was tagged. It supplies titles, years and keywords for outputs that have only ids and phrases.
-        source: Whose phrases count: "all", "authors" or "keyphrasekit".
+        counted: Which phrases to take.
         fields: The keys that the user named.
         max_chars: The longest document.
     """
@@ -42,21 +76,21 @@ def read_papers(
         check_finished(file)
         first = next((record for _, record in read_records(file, fields, max_chars)), None)
         if _is_short(first) or _is_long(first):
-            papers[file] = _from_phrases(file, source, max_chars)
+            papers[file] = _from_phrases(file, counted, max_chars)
             without_columns.append(file)
         else:
-            papers[file] = list(_from_rows([file], source, fields, max_chars))
+            papers[file] = list(_from_rows([file], counted, fields, max_chars))
     if documents and without_columns:
-        keywords = None if source == BY_US else BY_AUTHORS
+        keywords = counted._replace(phrases=False)
         each = [list(_from_rows([name], keywords, fields, max_chars)) for name in documents]
         together = list(_from_rows(documents, keywords, fields, max_chars)) if len(each) > 1 else each[0]
         ids = {file: _ids(papers[file]) for file in without_columns}
         for file, originals in _pair(ids, each, together).items():
             pairs = zip(originals, papers[file], strict=True)
-            papers[file] = [original._replace(phrases=original.phrases + own.phrases) for original, own in pairs]
+            papers[file] = [original.joined(own) for original, own in pairs]
     found = [paper for file in files for paper in papers[file]]
-    if not any(paper.phrases for paper in found):
-        whose = "" if source == "all" else f" by {source}"
+    if not any(paper.keywords or paper.phrases for paper in found):
+        whose = "" if counted.keywords and counted.phrases else f" by {BY_US if counted.phrases else BY_AUTHORS}"
         raise InputError(f"{files[0]} has no keyphrases{whose}: run `tag` on it first")
     return found
 
@@ -103,14 +137,34 @@ def _ids(papers: Sequence[Paper]) -> list[str]:
     return [paper.id for paper in papers]
 
 
-def _from_rows(files: Sequence[str], source: str | None, fields: Mapping[str, str], max_chars: int) -> Iterator[Paper]:
-    for document, record, place, row_fields, _ in read_rows(files, fields, True, max_chars):
-        phrases = document.labels if source in ("all", BY_AUTHORS) else []
-        phrases += our_phrases(record, place) if source in ("all", BY_US) else []
-        opening = " ".join(document.text[:120].split()) + ("…" if len(document.text) > 120 else "")
-        title = " ".join(document.title.split()) or opening
-        acronyms = definitions(f"{document.title}. {document.text}")
-        yield Paper(str(document.id), title, year_of(record, row_fields, place), phrases, acronyms)
+def _from_rows(files: Sequence[str], counted: Counted, fields: Mapping[str, str], max_chars: int) -> Iterator[Paper]:
+    for row in read_rows(files, fields, True, max_chars):
+        document = row.document
+        yield Paper(
+            id=str(document.id),
+            title=" ".join(document.title.split()),
+            year=year_of(row.record, row.fields, row.place),
+            keywords=document.labels if counted.keywords else [],
+            phrases=_ours(row.record, row.place, document, counted) if counted.phrases else [],
+            acronyms=definitions(f"{document.title}. {document.text}"),
+            doi=_doi(with_readable_keys(row.record, row.fields)),
+            opening=" ".join(document.text[:120].split()) + ("…" if len(document.text) > 120 else ""),
+        )
+
+
+def _ours(record: dict[str, Any], place: str, document: Document, counted: Counted) -> list[str]:
+    """The text shows which of a copy's phrases are suggestions, whichever release wrote it."""
+    phrases = our_phrases(record, place)
+    text = re.sub(r"[.,;:()]", " | ", f" {document.title}. {document.text} ")  # spares most phrases the full test
+    doubtful = [] if counted.suggestions else [phrase for phrase in phrases if f" {phrase} " not in text]
+    absent = set(itertools.filterfalse(Analysis(document).product.find, doubtful)) if doubtful else ()
+    return [phrase for phrase in phrases if phrase not in absent]
+
+
+def _doi(record: Mapping[str, Any]) -> str:
+    cells = {plain(key): str(value) for key, value in record.items() if plain(key) in _DOI_KEYS}
+    found = _DOI.search(" ".join(cells.get(key, "") for key in _DOI_KEYS))
+    return found[0].lower().rstrip(".") if found else ""
 
 
 def _is_short(record: Any) -> bool:
@@ -122,7 +176,7 @@ def _is_long(record: Any) -> bool:
     return isinstance(record, dict) and {"id", "rank", "keyphrase", SOURCE} <= set(record)
 
 
-def _from_phrases(file: str, source: str, max_chars: int) -> list[Paper]:
+def _from_phrases(file: str, counted: Counted, max_chars: int) -> list[Paper]:
     """Each document of the short or the long form."""
     records = list(read_records(file, {}, max_chars))
     is_alike = _is_long if _is_long(records[0][1]) else _is_short
@@ -131,6 +185,13 @@ def _from_phrases(file: str, source: str, max_chars: int) -> list[Paper]:
             raise InputError(getattr(record, "problem", f"{place}: not like the lines before it"))
     papers = []
     for place, record in join_long_rows(records) if is_alike is _is_long else records:
-        phrases = our_phrases(record, place, "keyphrases") if source in ("all", record.get(SOURCE, BY_US)) else []
-        papers.append(Paper(str(record["id"]), str(record.get("title") or ""), year_of(record, {}, place), phrases, {}))
+        is_ours = record.get(SOURCE, BY_US) == BY_US
+        if is_ours and not counted.suggestions:
+            shown = [own for own in record["keyphrases"] if not isinstance(own, dict) or own.get("present", True)]
+            record = record | {"keyphrases": shown}
+        found = our_phrases(record, place, "keyphrases")
+        keywords = found if counted.keywords and not is_ours else []
+        phrases = found if counted.phrases and is_ours else []
+        title = str(record.get("title") or "")
+        papers.append(Paper(str(record["id"]), title, year_of(record, {}, place), keywords, phrases, {}))
     return papers
