@@ -20,7 +20,7 @@ from keyphrasekit.training.ranker.journal import BeamJournal
 
 KEYS = ("present_f1@5", "absent_f1@5", "present_f1@M", "absent_f1@M")
 WIDTHS = (8, 20, 8, 4)  # as in the shipped recipe
-SOURCE_SETS = (("spans",), ("bank",), ("spans", "beams"), ("spans", "bank"), SOURCES)
+SOURCE_SETS = (("spans",), ("bank",), ("spans", "beams"), ("spans", "bank"), ("spans", "bank", "nouns"), SOURCES)
 
 
 def nested_share(lists: fitting.Ranked) -> float:

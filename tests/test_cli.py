@@ -51,7 +51,7 @@ def test_tag_takes_the_pipelines_options(run, tiny_model, tmp_path):
 def test_one_warning_for_other_languages(run, tiny_model, tmp_path):
     path = write_jsonl(tmp_path / "a.jsonl", [{"id": n, "text": "Мы предлагаем новый метод."} for n in "xy"])
     status, _, err = run("tag", path, "--model", tiny_model)
-    assert (status, err.count("warning: document x does not look like English"), err.count("warning")) == (0, 1, 1)
+    assert (status, err.count("warning: document x does not look like English"), err.count("warning:")) == (0, 1, 1)
 
 
 def test_an_output_is_never_lost(run, refused, tiny_model, tmp_path):

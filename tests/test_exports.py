@@ -5,9 +5,10 @@ import io
 import json
 import re
 import zipfile
+from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import exports
@@ -132,10 +133,14 @@ def test_an_array_is_the_same_in_pieces_of_any_size(items, size, indent):
 @given(st.sampled_from([name for name in FILES if isinstance(FILES[name], str)]), st.data())
 def test_a_damaged_file_loses_no_record_in_silence(tmp_path_factory, name, data):
     text = FILES[name]
-    header = re.match(r"(?:```csv\n)?.*\n" if name.endswith((".csv", ".txt")) else "", text)  # it says what the rest is
+    header = re.match(
+        r"(?:```csv)?\n?.*\n" if name.endswith((".csv", ".txt")) else "", text
+    )  # it says what the rest is
     start = data.draw(st.integers(header.end(), len(text)))
     end = start + data.draw(st.integers(0, 9))
     damaged = text[:start] + data.draw(st.text('"{}[],;@\\\n\t- TY', max_size=3)) + text[end:]
+    with suppress(ValueError):
+        assume(name != "openalex.json" or not json.loads(damaged))  # two objects may have become one
     skipped = []
     documents = read(save(tmp_path_factory.getbasetemp() / name, damaged), on_error=skipped.append)
     assert all(name in broken.problem and "\n" not in broken.problem for broken in skipped)

@@ -1,6 +1,7 @@
 """`fit-ensemble`, with learners that users bring."""
 
 import json
+import re
 import shutil
 import sys
 from types import ModuleType
@@ -63,6 +64,7 @@ def test_adaptive_weights_follow_two_specialists(tiny_ensemble, domains, tmp_pat
     options = {"model": tiny_ensemble, "learners": learners, "without": HEADS, "topics": 2}
     results = fit_ensemble(domains / "labelled.jsonl", tmp_path / "out", **options)
     assert results["documents"] == {"diagnosis": 72, "tuning": 18, "held_out": 30}
+    assert results["strategy"] == "adaptive"
 
     extract = pipeline(TASK, model=tmp_path / "out", learners=learners)
     for row in ROWS[:4]:
@@ -73,6 +75,18 @@ def test_adaptive_weights_follow_two_specialists(tiny_ensemble, domains, tmp_pat
         extract({"id": "new", "text": "The moon."})
     with pytest.raises(ValueError, match="'kitchen' came from a file"):
         pipeline(TASK, model=tmp_path / "out")
+
+
+def test_the_first_line_has_the_verdict_and_the_better_strategy_is_the_default(run, command, tmp_path):
+    status, out, _ = run(*command())
+    assert status == 0
+    assert re.match(r"Adaptive weights .*: [+-]\d+\.\d points of F1@5 \(95% interval \S+ to \S+\) against fixed", out)
+    adaptive, fixed = map(float, re.search(r"(\S+) with adaptive weights, (\S+) with fixed", out).groups())
+    better = "adaptive" if adaptive >= fixed else "weighted"
+    assert f"The default is {better}" in out.splitlines()[0]
+    extract = pipeline(TASK, model=tmp_path / "out")
+    assert extract.diagnose(ROWS[0]) == extract.diagnose(ROWS[0], strategy=better)
+    assert extract(ROWS[0]) == extract(ROWS[0], strategy=better)
 
 
 def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command, mine, tmp_path, monkeypatch):

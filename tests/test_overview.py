@@ -84,7 +84,8 @@ def test_an_acronym_with_two_meanings_follows_its_own_document():
 def test_every_output_of_tag_gives_the_same_counts(run, tiny, tmp_path, monkeypatch, flags):
     monkeypatch.setattr("keyphrasekit.cli.arguments.load_tagger", lambda args: tiny.tagger)
     monkeypatch.chdir(tmp_path)
-    rows = [row | {"year": 2000 + n % 2, "keyphrases": ["mine"] * (n == 0)} for n, row in enumerate(CORPUS[:4])]
+    changes = ({"title": f"{CORPUS[n]['title']} {n}", "year": 2000 + n % 2} for n in range(4))
+    rows = [CORPUS[n] | own | {"keyphrases": ["mine"] * (n == 0)} for n, own in enumerate(changes)]
     run("tag", write_jsonl(tmp_path / "in.jsonl", rows), "--fill-missing", "-o", *flags)
     assert (
         run("summarize", flags[0], "-o", "r.html", "--counts", "c.csv", "--documents", "in.jsonl", "--suggestions")[0]

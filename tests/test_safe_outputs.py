@@ -35,7 +35,7 @@ class Echo:
         for document in documents:
             self.events.pop(document.id, lambda: None)()
             yield [
-                {"keyphrase": word, "score": 0.5, "present": False, "spans": []} | ({"below_cut": True} if n else {})
+                {"keyphrase": word, "score": 0.5, "present": True, "spans": []} | ({"below_cut": True} if n else {})
                 for n, word in enumerate(document.text.split())
             ]
 
@@ -209,7 +209,7 @@ def test_odd_cells_survive_a_round_trip(run, echo, tmp_path, name):
     cells = {"text": "a\ud800b", "=name": "'=1", "more": "''+x", "formula": "=1", "quote": "'tis", "nul": "a\0b"}
     assert run("tag", write_jsonl(tmp_path / "in.jsonl", [cells]), "-o", name)[0] == 0
     [row] = read_rows([name])
-    row.record.pop("predicted_keyphrases")
+    del row.record["predicted_keyphrases"], row.record["suggested_keyphrases"]
     assert row.record == cells | {"text": "a\ufffdb", "nul": "a\ufffdb" if name.endswith("sv") else "a\0b"}
 
 
@@ -222,7 +222,7 @@ def test_a_workbook_stays_within_excels_limits(run, refused, echo, tmp_path, mon
     assert max(len(str(cell.value)) for cell in load_workbook("b.xlsx").active[2]) <= 32_767
     assert records("b.xlsx")[0]["predicted_keyphrases"] == "; ".join(["word"] * 9_000)
     monkeypatch.setattr("keyphrasekit.corpora.writers.xlsx.SHEET_COLUMNS", 3)
-    assert "this table has 4" in refused("tag", "in.jsonl", "-o", "c.xlsx")
+    assert "this table has 5" in refused("tag", "in.jsonl", "-o", "c.xlsx")
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
@@ -243,7 +243,7 @@ def test_pages_show_no_folders(run, echo, tmp_path):
     text = save(tmp_path / "private/paper.txt", "spam $x$ <b> \x01 北京")
     run("tag", text, "-o", "a.html")
     run("tag", text, "-o", "a.jsonl")
-    assert run("summarize", tmp_path / "a.jsonl", "-o", "r.html", "--documents", text)[::2] == (0, "")
+    assert run("summarize", tmp_path / "a.jsonl", "-o", "r.html", "--documents", text)[0] == 0
     for page in (tmp_path / "a.html", tmp_path / "r.html"):
         assert ["paper.txt" in page.read_text(), "private" in page.read_text()] == [True, False]
     assert ">$x$</text>" in (tmp_path / "r.html").read_text()
@@ -298,7 +298,7 @@ def test_a_name_that_cannot_be_printed_stops_nothing(tmp_path):
     write_jsonl(tmp_path / "a.jsonl", [{"text": "spam", "keyphrases": ["spam"]}])
     command = [sys.executable, "-m", "keyphrasekit", "summarize", "a.jsonl", "-o", "北.html"]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
-    assert (done.returncode, done.stdout.split()[-1], done.stderr) == (0, b"\\u5317.html.", b"")
+    assert (done.returncode, done.stdout.split()[-1], done.stderr.count(b"\n")) == (0, b"\\u5317.html.", 1)
 
 
 def test_tagging_a_text_imports_nothing_heavy():

@@ -28,6 +28,8 @@ _SEPARATORS = ";|,\n"
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d(?:[0-3]\d)?)?(?!\d))")  # alone, or as in 20190304
 # As spreadsheets shorten dates: 04-Mar-19, Mar-19 and 3/4/19.
 _SHORT_YEAR = re.compile(r"\s*(?:(?:\d\d?[- ])?[^\W\d]{3,9}\.?[- ]|\d\d?[/.]\d\d?[/.])(\d\d)(?:\s[\d: APM]*)?")
+_DOI = re.compile(r"10\.\d{4,9}/(?:[^\s;]|;(?=\d-))+")
+_DOI_KEYS = ("doi", "item doi", "article ids", "lid", "id")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _NUMPY_NUMBER = re.compile(r"\bnp\.float\d*\(([^()]*)\)")
 _COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
@@ -98,6 +100,13 @@ def year_of(record: Mapping[str, Any], fields: Mapping[str, str], place: str) ->
     if found := _SHORT_YEAR.fullmatch(date):
         return 2000 + int(found[1]) - 100 * (2000 + int(found[1]) > datetime.now().year + 1)
     return None
+
+
+def doi_of(record: Mapping[str, Any]) -> str:
+    """The DOI of a record with readable keys, in lower case and without its address, if it has one."""
+    cells = {plain(key): str(value) for key, value in record.items() if plain(key) in _DOI_KEYS}
+    found = _DOI.search(" ".join(cells.get(key, "") for key in _DOI_KEYS))
+    return found[0].lower().rstrip(".") if found else ""
 
 
 def our_phrases(record: Mapping[str, Any], place: str, key: str | None = None) -> list[str]:

@@ -39,6 +39,7 @@ class EnsembleConfig:
         credits: The card's `data` and `terms`, which an ensemble that reuses the heads must repeat.
         embedder: A sentence-transformers model that finds the neighbours, or None if the first encoder does.
         vector_layer: The first encoder's layer whose states serve SIFRank and find the neighbours.
+        centred: Whether SIFRank takes the document's mean from those states.
         strategy: The default one.
     """
 
@@ -50,6 +51,7 @@ class EnsembleConfig:
     credits: dict[str, str]
     embedder: dict[str, str | None] | None = None
     vector_layer: Layer = "last"
+    centred: bool = True
     strategy: Literal["adaptive", "weighted"] = "adaptive"
     model_type: str = MODEL_TYPE
     format_version: int = VERSIONS["ensemble"]

@@ -63,7 +63,8 @@ class Extraction(Ensemble):
 
     def learner_input(self, analysis: Analysis) -> LearnerInput:
         """The document as this ensemble's learners see it."""
-        return LearnerInput(analysis, self.encoders, self.topic_model, self.settings.vector_layer)
+        settings = self.settings
+        return LearnerInput(analysis, self.encoders, self.topic_model, settings.vector_layer, settings.centred)
 
     def _strategy(self, options: ExtractionOptions) -> str:
         return self.settings.strategy if options.strategy is None else options.strategy

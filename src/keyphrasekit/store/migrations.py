@@ -11,7 +11,7 @@ _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
     ("ranker", 1): {"document_vector": "embedder"},
     ("ensemble", 1): {"vector_layer": "middle"},
     ("ranker", 2): {"noun_phrases": 0},
-    ("ensemble", 2): {"strategy": "adaptive"},
+    ("ensemble", 2): {"strategy": "adaptive", "centred": False},
 }
 
 

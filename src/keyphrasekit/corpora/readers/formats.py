@@ -72,11 +72,9 @@ def _root(*names: str) -> Sign:
 
 
 def _is_other_xml(source: Source) -> object:
-    """A text may start with a tag too, such as <p>, but not with a declaration, or with two tags of its own making."""
-    made_up = (
-        r"\s*<(?!(?:p|b|i|em|strong|div|span|ul|ol|h\d|script|jats:\w+|sec|abstract)\b)[\w:-]+(?:\s[^<>]*)?>\s*<\w"
-    )
-    return _starts(rf"\s*<\?xml|\s*<!DOCTYPE|{made_up}")(source)
+    """A text may start with a tag such as <p>, but not with a declaration, or with two tags of its own making."""
+    own = r"<(?!(?:p|b|i|em|strong|div|span|ul|ol|h\d|script|jats:\w+|sec|abstract)\b)[\w:-]+(?:\s[^<>]*)?>"
+    return _starts(rf"\s*(?:.{{0,9}}<\?xml|<!DOCTYPE|(?:[^<\n]{{0,60}}>)?{own}\s*<\w)")(source)
 
 
 def _is_workbook(source: Source) -> bool:

@@ -87,7 +87,8 @@ def _groups(export: Export, source: Source) -> Iterator[_Group]:
 
     for line in _lines(export, source):
         is_open = bool(group.lines) and (export is not RIS or not group.tags.isdisjoint(substance))
-        is_start = line.tag in tagging.starts and (line.tag in group.tags or after_blank or not is_open)
+        is_astray = export is not RIS and group.tags.isdisjoint(tagging.starts)
+        is_start = line.tag in tagging.starts and (line.tag in group.tags or after_blank or is_astray)
         if (is_start and is_open) or (not is_open and not line.tag):
             yield from closed(cut_short)
             group = _Group()

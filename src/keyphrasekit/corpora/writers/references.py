@@ -7,7 +7,7 @@ from keyphrasekit.corpora.columns import column, plain, with_readable_keys
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.readers.bibtex import BibRecord
 from keyphrasekit.corpora.readers.tagged_text import RisRecord
-from keyphrasekit.corpora.records import our_phrases
+from keyphrasekit.corpora.records import doi_of, our_phrases
 from keyphrasekit.corpora.writers.authors import author_names
 from keyphrasekit.corpora.writers.cells import as_text
 from keyphrasekit.text.keys import product_key
@@ -74,6 +74,7 @@ class Reference(NamedTuple):
 
         authors = author_names(values.pop("author", ""))
         known = {field: as_text(value) for field, value in values.items()}
+        known.setdefault("doi", doi_of(record))
         pages = [known.pop(name, "") for name in ("first page", "last page")]
         known["pages"] = known.get("pages") or "-".join(filter(None, pages))
         stated = as_text(record.get(_first(spelled, _TYPE_COLUMNS) or "")).lower()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from keyphrasekit.jobs.overview.counting import Term
 from keyphrasekit.jobs.overview.figures import COLOURS, shortened
@@ -46,7 +46,7 @@ def trends(terms: Sequence[Term], timeline: Timeline) -> str:
         axes.set_title(shortened(term.label), loc="left", size=10)
         axes.set_xticks(ticks, [names[tick] for tick in ticks])
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.tick_params(labelsize=8)
         axes.spines[["top", "right"]].set_visible(False)
     figure.supylabel("Share of documents", size=10)

@@ -5,19 +5,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, SOURCE, plain, with_readable_keys
+from keyphrasekit.corpora.columns import BY_AUTHORS, BY_US, SOURCE, with_readable_keys
 from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.readers.formats import read_records
 from keyphrasekit.corpora.readers.predictions import join_long_rows
-from keyphrasekit.corpora.records import our_phrases, year_of
+from keyphrasekit.corpora.records import doi_of, our_phrases, year_of
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.tagging.progress import check_finished
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-
-_DOI = re.compile(r"10\.\d{4,9}/[^\s;]+")
-_DOI_KEYS = ("doi", "item doi", "article ids", "lid", "id")
 
 
 class Paper(NamedTuple):
@@ -91,7 +88,8 @@ def read_papers(
     found = [paper for file in files for paper in papers[file]]
     if not any(paper.keywords or paper.phrases for paper in found):
         whose = "" if counted.keywords and counted.phrases else f" by {BY_US if counted.phrases else BY_AUTHORS}"
-        raise InputError(f"{files[0]} has no keyphrases{whose}: run `tag` on it first")
+        advice = ", or pass --suggestions" if counted.phrases and not counted.suggestions else ""
+        raise InputError(f"{files[0]} has no keyphrases{whose}: run `tag` on it first{advice}")
     return found
 
 
@@ -147,7 +145,7 @@ def _from_rows(files: Sequence[str], counted: Counted, fields: Mapping[str, str]
             keywords=document.labels if counted.keywords else [],
             phrases=_ours(row.record, row.place, document, counted) if counted.phrases else [],
             acronyms=definitions(f"{document.title}. {document.text}"),
-            doi=_doi(with_readable_keys(row.record, row.fields)),
+            doi=doi_of(with_readable_keys(row.record, row.fields)),
             opening=" ".join(document.text[:120].split()) + ("…" if len(document.text) > 120 else ""),
         )
 
@@ -159,12 +157,6 @@ def _ours(record: dict[str, Any], place: str, document: Document, counted: Count
     doubtful = [] if counted.suggestions else [phrase for phrase in phrases if f" {phrase} " not in text]
     absent = set(itertools.filterfalse(Analysis(document).product.find, doubtful)) if doubtful else ()
     return [phrase for phrase in phrases if phrase not in absent]
-
-
-def _doi(record: Mapping[str, Any]) -> str:
-    cells = {plain(key): str(value) for key, value in record.items() if plain(key) in _DOI_KEYS}
-    found = _DOI.search(" ".join(cells.get(key, "") for key in _DOI_KEYS))
-    return found[0].lower().rstrip(".") if found else ""
 
 
 def _is_short(record: Any) -> bool:

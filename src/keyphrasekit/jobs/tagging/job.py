@@ -35,6 +35,7 @@ from keyphrasekit.text.document import Keyphrase
 
 logger = logging.getLogger(__name__)
 Results = Iterator[list[Keyphrase]]
+_LONG_RUN = 50  # documents
 _SAMPLE = [Keyphrase(keyphrase="x" * 60, score=0.5, present=False, spans=[])]  # shows the columns what is to come
 
 
@@ -77,7 +78,6 @@ class TaggingJob:
             to_tag, to_write = itertools.tee(self.read(self._skipped.append if self.skip_errors else None))
             to_tag = itertools.chain(list(itertools.islice(to_tag, 1)), to_tag)
         pipeline = load_tagger()
-        report_reads()
         if not progress:
             self._write(to_write, self._tag(pipeline, to_tag, None), None)
             return
@@ -151,6 +151,8 @@ class TaggingJob:
         first, step = self.shard
         documents = (row.document for row in rows if self._needs_tagging(row))
         total = None if self._total is None else len(range(first, self._total, step))
+        if (total or 0) - done > _LONG_RUN:  # so that a wrong column shows while there is time to stop
+            report_reads()
         # On a terminal the results themselves show the progress.
         hidden = (not self.output and sys.stdout.isatty()) or total == 1 or first > 0
         with tqdm(desc="Tagging", total=total, initial=done, unit="doc", smoothing=0.02, disable=hidden or None) as bar:
@@ -194,7 +196,7 @@ class TaggingJob:
 
     def _report(self) -> None:
         """List what was skipped, and say the counts."""
-        report_reads()  # of a pipe, which has only now been read
+        report_reads()
         where = "listed above"
         if self.output and self.skip_errors:
             where = f"see {error_report(self.output)}"

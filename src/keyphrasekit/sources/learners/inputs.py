@@ -38,16 +38,22 @@ class TextInput:
 class LearnerInput(TextInput):
     """A document and what models make of it, each worked out once, on first use.
 
-    The word vectors are those of the first encoder, in its `vector_layer`.
+    The word vectors are those of the first encoder, in its `vector_layer`. SIFRank's may be `centred` on their mean.
     """
 
     def __init__(
-        self, analysis: Analysis, encoders: Mapping[str, SpanModel], topic_model: Topics, vector_layer: Layer = "last"
+        self,
+        analysis: Analysis,
+        encoders: Mapping[str, SpanModel],
+        topic_model: Topics,
+        vector_layer: Layer = "last",
+        centred: bool = True,
     ) -> None:
         super().__init__(analysis)
         self.topic_model = topic_model
         self._encoders = encoders
         self._vector_layer = vector_layer
+        self._centred = centred
         self._encoded: dict[str, EncodedDocument] = {}
 
     @cached_property
@@ -63,7 +69,7 @@ class LearnerInput(TextInput):
     @property
     def phrase_vectors(self) -> Floats:
         """Those to compare phrases by. In a trained last layer, all words that are no keyphrase point one way."""
-        return self.vectors - self.vectors.mean(0) if self._vector_layer == "last" else self.vectors
+        return self.vectors - self.vectors.mean(0) if self._centred else self.vectors
 
     @property
     def frequencies(self) -> Mapping[str, float]:

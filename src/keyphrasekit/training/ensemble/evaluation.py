@@ -39,8 +39,8 @@ class Evaluation:
 
     @property
     def better_strategy(self) -> Literal["adaptive", "weighted"]:
-        """Fixed weights win a tie, since they need no topics or neighbours."""
-        return "adaptive" if self.means("adaptive")[2] > self.means("weighted")[2] else "weighted"
+        """Adaptive weights win a tie."""
+        return "adaptive" if self.means("adaptive")[2] >= self.means("weighted")[2] else "weighted"
 
     def means(self, name: str, group: str | None = None) -> Vector:
         """Precision, recall and F1, in one group or over all."""

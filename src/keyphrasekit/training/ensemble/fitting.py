@@ -65,7 +65,7 @@ def fit(
         rule = best_rule(trials, [Rule(temperature=value) for value in (TEMPERATURES if is_tuned else [1.0])])
         if is_tuned:
             warmer = Rule(temperature=_WARMER * rule.temperature)
-            rule = best_rule(trials, [rule, *(with_offsets(learning.trials(name), warmer, p) for p in _PENALTIES)])
+            rule = best_rule(trials, [*(with_offsets(learning.trials(name), warmer, p) for p in _PENALTIES), rule])
         rules[name] = with_cut(trials, rule)
     return Fit(weigher, {name: quality for name, (_, quality) in fitted.items()}, sizes.tolist())
 
