@@ -18,6 +18,7 @@ import tempfile
 import time
 import zipfile
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.writers.tables import write_table
@@ -43,6 +44,24 @@ def memory(corpus: Path) -> None:
     print(f"memory: {peaks[0]:.0f} MB at 2,000 rows and {peaks[1]:.0f} MB at 20,000: {peaks[1] / peaks[0]:.2f} times")
 
 
+def pubmed(corpus: Path) -> None:
+    """The peak while PubMed XML of 3,000 and of 30,000 records is read."""
+    texts = [escape(document.text) for document in itertools.islice(read_documents([corpus]), 500)]
+    authors = "<Author><LastName>Doe</LastName><ForeName>J</ForeName></Author>" * 20
+    for count in (3_000, 30_000):
+        with Path("pubmed.xml").open("w", encoding="utf-8") as file:
+            file.write("<PubmedArticleSet>")
+            for n, text in zip(range(count), itertools.cycle(texts)):
+                article = f"<Abstract><AbstractText>{text}</AbstractText></Abstract><AuthorList>{authors}</AuthorList>"
+                file.write(f"<PubmedArticle><MedlineCitation><PMID>{n}</PMID><Article>{article}</Article>")
+                file.write("</MedlineCitation></PubmedArticle>")
+            file.write("</PubmedArticleSet>")
+        code = "from keyphrasekit.corpora.documents import *; print(sum(1 for _ in read_documents(['pubmed.xml'])))"
+        _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", code]).pid, 0)
+        assert status == 0
+        print(f"pubmed: {usage.ru_maxrss / 1024:.0f} MB and {usage.ru_utime:.1f} s for {count:,} records", flush=True)
+
+
 def length(corpus: Path) -> None:
     """Seconds for one document, with the model loaded."""
     from keyphrasekit import pipeline
@@ -66,6 +85,14 @@ def limits(corpus: Path) -> None:
     Path("long.csv").write_text('id,text\n1,"' + "word " * 20_000_000)
     Path("long.jsonl").write_text(json.dumps({"text": "word " * 20_000_000}))
     Path("deep.json").write_text('[{"a":' * 1_000_000)
+    Path("long.xml").write_text("<PubmedArticleSet><PubmedArticle>" + "<a/>" * 20_000_000)
+    Path("deep.xml").write_text("<PubmedArticleSet>" + "<a>" * 1_000_000)
+    laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+    Path("swollen.xml").write_text(f'<!DOCTYPE xml [<!ENTITY e0 "ha">{laughs}]><xml a="&e12;">&e12;</xml>')
+    bodies = {"long": "<p/>" * 40_000_000, "deep": "<p>" * 1_000_000, "swollen": " " * 400_000_000}
+    for name, body in bodies.items():
+        with zipfile.ZipFile(f"{name}.docx", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("word/document.xml", f"<document>{body}</document>")
     Path("swollen.jsonl.gz").write_bytes(gzip.compress(b"\n" * 100_000_000) * 50)
     write_table(Path("swollen.xlsx"), [{"text": "x"}])
     with zipfile.ZipFile("swollen.xlsx", "a", zipfile.ZIP_DEFLATED) as archive:
@@ -102,7 +129,7 @@ def kills(corpus: Path) -> None:
 
 
 def main() -> None:
-    checks = {check.__name__: check for check in (memory, length, limits, kills)}
+    checks = {check.__name__: check for check in (memory, pubmed, length, limits, kills)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=lambda name: Path(name).resolve())
     parser.add_argument("checks", nargs="+", choices=list(checks))

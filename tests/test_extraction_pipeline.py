@@ -105,3 +105,25 @@ def test_a_stored_ensemble_opens(version):
     extract = pipeline(TASK, model=SAMPLES / f"ensemble-v{version}")
     assert len(extract.learners) == 14
     assert set(phrases(extract(TEXTS[0], top_k=2))) == {"butter", "vinegar"}  # what it gave when it was written
+
+
+def test_a_long_documents_votes_add_up_and_its_mentions_are_the_whole_texts(tiny_extractor):
+    text = " ".join(TEXTS * 80)
+    short, long, after = tiny_extractor([TEXTS[0], text, TEXTS[1]], strategy="average", explain=True, top_k=30)
+    assert [short, after] == tiny_extractor(TEXTS[:2], strategy="average", explain=True, top_k=30)
+    assert [phrase["score"] for phrase in long] == sorted((phrase["score"] for phrase in long), reverse=True)
+    for phrase in long:
+        assert sum(phrase["votes"].values()) == pytest.approx(phrase["score"], abs=1e-3)
+        assert len(phrase["spans"]) % 80 == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"style": "long"}, "style"),
+        ({"style": "descriptive", "explain": True}, "explain"),
+    ],
+)
+def test_a_style_that_cannot_be_had_is_refused(tiny_extractor, options, message):
+    with pytest.raises(ValueError, match=message):
+        tiny_extractor("text", **options)

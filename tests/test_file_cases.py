@@ -127,6 +127,10 @@ def test_what_is_not_understood_is_never_one_document(tmp_path, name, content, m
         read(save(tmp_path / name, content))
 
 
+def test_a_tag_that_went_through_a_word_processor_is_still_a_tag(tmp_path):
+    assert read(save(tmp_path / "a.ris", "TY  - JOUR\nTI  – a – b\nAB\xa0\xa0-\xa0c\nER  - \n"))["text"] == ["c"]
+
+
 def test_the_flag_that_a_refusal_names_works(tmp_path):
     line = '{"title": "T", "body": {"parts": [{"text": "One."}, {"text": "Two."}]}}'
     assert read(save(tmp_path / "a.jsonl", line), {"text": "body.parts.text"})["text"] == ["One.\n\nTwo."]

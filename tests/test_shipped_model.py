@@ -1,5 +1,6 @@
 """The shipped models on the kinds of text that users bring."""
 
+import json
 import unicodedata
 
 import pytest
@@ -121,6 +122,47 @@ def test_the_end_of_a_long_document_counts(request, name, length):
     result = either(text)
     check(text, result)
     assert product_key("quantum error correction") in keys(result)
+
+
+def test_a_long_report_gives_a_short_list_of_its_themes(either, shared):
+    rows = map(json.loads, (shared / "data/fields/validation.jsonl").read_text("utf-8").splitlines())
+    sections = [row["text"] for row in rows if row["field"] == "digital_twins"][:40]
+    ending = "Last, we turn to peat bogs. Drained peat bogs give off carbon, so peat bogs should be wetted again. " * 2
+    text = "\n\n".join([*sections, ending])
+    result = either(text)
+    check(text, result)
+    assert keys(result)[0] == product_key("digital twin")
+    assert (product_key("peat bogs") in keys(result), 4 <= len(result) <= 15) == (True, True)
+    assert len(result[0]["spans"]) > 40
+    assert len(either(text, top_k=1_000)) == 1_000
+
+
+NEWS = (
+    "The European Central Bank raised interest rates on Thursday, as inflation spread across the euro zone. Christine "
+    "Lagarde, its president, said in Frankfurt that energy prices were still too high. Christine Lagarde said "
+    "that the European Central Bank would keep raising interest rates until energy prices fell. Trade unions said that "
+    "workers in the euro zone would pay for it."
+)
+
+
+@pytest.mark.parametrize("style", ["keywords", "descriptive"])
+def test_news_gets_its_people_places_and_subjects_whole(either, style):
+    result = either(NEWS, style=style)
+    check(NEWS, result)
+    assert {"European Central Bank", "interest rates", "Christine Lagarde", "euro zone"} <= set(phrases(result))
+
+
+@pytest.mark.parametrize("preset", ["fast", "balanced"])
+def test_the_descriptive_style_gives_whole_noun_phrases(either, preset):
+    text = "Clustering is hard. We give a fast spectral clustering algorithm for sparse social graphs, and prove it."
+    best = phrases(either(text, style="descriptive", preset=preset, kind="present", top_k=2))
+    assert set(best) == {"fast spectral clustering algorithm", "sparse social graphs"}
+
+
+def test_adaptive_weights_go_to_the_graph_learners_on_news_and_to_the_heads_on_papers(extractor):
+    weights = [own["weights"] for own in extractor.diagnose([NEWS, ABSTRACT])]
+    news, paper = (sum(weight for name, weight in own.items() if name.startswith("minilm")) for own in weights)
+    assert news < 0.5 < paper
 
 
 def test_other_languages_get_one_warning_and_no_invented_phrases(either):

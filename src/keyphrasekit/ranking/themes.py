@@ -21,6 +21,7 @@ _SECTION = 380
 _ENDING = 120
 _COUNTED = 20  # of a section's phrases
 _THEMES = 12  # shown by default, with any from the opening and the ending
+_EDGE = 3  # of the opening's or the ending's best phrases, the first that is no theme yet becomes one
 _WEAKEST = 0.3  # of the best theme's score
 
 
@@ -53,14 +54,14 @@ def _sections(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 
 
 def _join(analysis: Analysis, sections: Sequence[Ranking]) -> Ranking:
-    """The best phrase of the opening, of the last section and of the closing lines is always among the themes."""
+    """The opening, the last section and the closing lines each add a theme, if their best are not all there."""
     rests = [iter(section.phrases) for section in sections]
     leading = [list(tidy(itertools.islice(rest, _COUNTED))) for rest in rests]
     themes = _themes(analysis, leading)
     scores = sorted((phrase["score"] for phrase in themes.values()), reverse=True) or [1.0]
     cut = max(scores[:_THEMES][-1], _WEAKEST * scores[0])
     for phrases in (leading[0], *leading[-2:]):
-        keys = (_key(phrase, analysis) for phrase in phrases[:2] if phrase["present"])
+        keys = (_key(phrase, analysis) for phrase in phrases[:_EDGE] if phrase["present"])
         if key := next((key for key in keys if themes[key]["score"] < cut), None):
             themes[key] = _rescored(themes[key], cut)
 

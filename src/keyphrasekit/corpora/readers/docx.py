@@ -30,9 +30,9 @@ def docx_records(source: Source) -> Records:
             title = " ".join(text.split())
         elif text:
             paragraphs.append(text)
-        if (size := size + len(text)) > source.max_chars:
+        if (size := size + len(text) + 1) > source.max_chars:
             raise InputError(size_problem(source.name, source.max_chars))
-    if not size:
+    if not (title or paragraphs):
         raise InputError(f"{source.name} holds no text; if it holds scans, run OCR on them first")
     yield source.name, PlainText.of(source, title=title, text="\n\n".join(paragraphs))
 

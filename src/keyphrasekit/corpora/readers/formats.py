@@ -137,7 +137,7 @@ FORMATS = (
         "a database's report in plain text", f"{_EXPORT}; if it is one text, name it .md", _starts(plain_text.REPORT)
     ),
     _refused("MARC", f"export MARCXML, or {_EXPORT}", _starts(r"\d{5}[a-z]{3}[ a][ a]22\d{5}|=LDR  "), ".mrc .mrk"),
-    _refused("no XML that we know", _EXPORT, _never, ".xml .nxml .rdf"),
+    _refused("XML of an unknown kind", _EXPORT, _never, ".xml .nxml .rdf"),
     TEXT,
 )
 TEXTS = (*TEXT.suffixes, *_PDF.suffixes, *_DOCX.suffixes)  # each file of these is one document

@@ -46,8 +46,8 @@ def _openalex(work: dict[str, Any]) -> dict[str, Any]:
     index = work[_INDEX] or {}
     try:
         index = json.loads(index) if isinstance(index, str) else index
-        words = sorted((place, word) for word, places in index.items() for place in places or ())
-    except (ValueError, TypeError, AttributeError, RecursionError):
+        words = sorted((int(place), word) for word, places in index.items() for place in places or ())
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         return work | {"abstract": work.get("abstract") or [index]}  # which is refused as no text
     plain = {key: value for key, value in work.items() if key != _INDEX}
     return plain | {"abstract": work.get("abstract") or " ".join(word for _, word in words)}

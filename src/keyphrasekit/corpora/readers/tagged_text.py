@@ -16,6 +16,7 @@ from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError
 
 ADDED = "Keywords added by keyphrasekit: "  # starts a note in a RIS record
+_PASTED = str.maketrans("\xa0–", " -")  # what a web page or a word processor makes of a tag's space and dash
 
 
 class RisRecord(dict[str, Any]):
@@ -62,6 +63,8 @@ def _lines(export: Export, source: Source) -> Iterator[_Line]:
     is_wide = export is RIS and "TY  -" in source.head(1)
     for number, raw in enumerate(source.lines(), 1):
         text = "" if FENCE.fullmatch(raw) else raw.lstrip("\ufeff").rstrip()
+        if (mended := text[:6].translate(_PASTED) + text[6:]) != text and tagging.line.fullmatch(mended):
+            text = mended
         found = tagging.line.fullmatch(text)
         if found and is_wide and text[3] == "-" and found[1] not in sure:  # a wrapped line, as in "US - China trade"
             found = None
