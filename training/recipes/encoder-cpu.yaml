@@ -1,4 +1,4 @@
-# Builds the shipped ensemble: it teaches the encoder of aeke-cpu every subject, and to search the phrase bank.
+# Teaches the encoder of aeke-cpu every subject, and to search the phrase bank.
 # datasets_scripts/shipped_data.sh makes its data; see docs/shipped-models.md.
 format_version: 1
 output: runs/subjects-aeke
@@ -23,9 +23,9 @@ encoders:
     checkpoint_steps: 50
 
 ensemble:
-  labelled: [runs/subjects/diagnosis-abstracts.jsonl, runs/subjects/diagnosis-questions.jsonl, runs/corpus/diagnosis-news.jsonl]
-  validation: [runs/subjects/tuning-abstracts.jsonl, runs/subjects/tuning-questions.jsonl, runs/corpus/tuning-news.jsonl]
-  held_out: [runs/subjects/held-out-abstracts.jsonl, runs/subjects/held-out-questions.jsonl, runs/corpus/held-out-news.jsonl]
+  labelled: [runs/subjects/diagnosis-abstracts.jsonl, runs/subjects/diagnosis-questions.jsonl, runs/subjects/diagnosis-news.jsonl]
+  validation: [runs/subjects/tuning-abstracts.jsonl, runs/subjects/tuning-questions.jsonl, runs/subjects/tuning-news.jsonl]
+  held_out: [runs/subjects/held-out-abstracts.jsonl, runs/subjects/held-out-questions.jsonl, runs/subjects/held-out-news.jsonl]
 
 light: 6000
 

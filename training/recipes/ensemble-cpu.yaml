@@ -34,10 +34,11 @@ card:
   data: >-
     The heads first learned from 14,785 computer science abstracts, labelled by their authors, from ACM-CR (Boudin, 2021)
     and KP20k (Meng et al., 2017); 1,200 Stack Exchange questions, tagged by their askers (Wang et al., 2019); and 205 news
-    stories, labelled by crowd workers (Marujo et al., 2012). They then learned from 7,680 Web of Science, Scopus and PubMed
-    abstracts on sixteen other subjects, labelled by their authors; 3,900 computing abstracts; and 2,500 questions and 18F
-    blog posts, tagged by their askers and editors. Other documents from those sources served for the diagnosis. No split
-    of Inspec, Krapivin, NUS or SemEval was used.
+    stories, labelled by crowd workers (Marujo et al., 2012). They then learned in two rounds, from 14,080 and 16,487
+    documents: Web of Science, Scopus and PubMed abstracts on sixteen other subjects, labelled by their authors; more
+    computing abstracts; and questions and 18F blog posts, tagged by their askers and editors. The lexical learner saw only
+    the last round's. Other documents from those sources served for the diagnosis, with 100 news stories labelled by readers
+    (Wan and Xiao, 2008, on DUC-2001). No split of Inspec, Krapivin, NUS or SemEval was used.
   terms: >-
     The weights and sentence-transformers/all-MiniLM-L6-v2 are under Apache-2.0. The abstracts and news stories belong to
     their publishers, the Stack Exchange posts are under CC BY-SA, and 18F's under CC0. The model holds none of those
