@@ -1,6 +1,7 @@
 """The kinds of file that researchers publish: each gives its records, or one line that says what to do."""
 
 import io
+import json
 
 import pytest
 from hypothesis import given
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 import exports
 from exports import save
 from helpers import SAMPLES
+from keyphrasekit.corpora.columns import with_readable_keys
 from keyphrasekit.corpora.documents import read_rows
-from keyphrasekit.corpora.records import year_of
+from keyphrasekit.corpora.records import doi_of, year_of
 from keyphrasekit.errors import InputError
 
 TITLES = ["Hedges and farmland birds", "Tidal turbine wear"]
@@ -88,7 +90,8 @@ REFUSED = {
 def read(path, fields=None):
     rows = list(read_rows([path], fields, labelled=True))
     found = {role: [getattr(row.document, role) for row in rows] for role in ("id", "title", "text", "labels")}
-    return found | {"year": [year_of(row.record, {}, "") for row in rows]}
+    dois = [doi_of(with_readable_keys(row.record, {})) for row in rows]
+    return found | {"year": [year_of(row.record, {}, "") for row in rows], "doi": dois}
 
 
 @pytest.mark.parametrize("piped", [False, True])
@@ -120,11 +123,77 @@ def test_each_kind_is_read_or_refused_whatever_its_name(monkeypatch, name, piped
         ("a.docx", "Not zipped.", "cannot be read as a docx"),
         ("a.csv", "title,abstract,Inhalt\nA,,We study how mail filters cope with a flood.\n", "--text-field 'Inhalt'"),
         ("a.csv", "id,title,abstract\n1,A,We study\nhow filters cope\n", "row 3: too few cells"),
+        ("a.csv", "id,title,abstract\n1,A,We study\nfilters, and floods\n", "row 3: too few cells"),
+        ("a.txt", "1: Doe J. Hedges. Ibis. 2020. PMID: 1.\n\n2: Roe R. Tides. PMID: 2.\n", "export RIS.*name it .md"),
+        ("a.txt", '{"error": 5} is all that I get.\n', "not JSON Lines.*if it is one text, name it .md"),
     ],
 )
 def test_what_is_not_understood_is_never_one_document(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         read(save(tmp_path / name, content))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We searched three fields, title, abstract, keywords, and then\nscreened the records that came back.\n",
+        "We found forty papers.\nFrom each we took the year, title, abstract,\nand keywords, and read them.\n",
+        "Title, abstract, keywords\nThese three fields were searched.\n",
+        "%0 is the name of the batch file.\nIt is blank when I call it.\n",
+    ],
+)
+def test_prose_that_starts_like_an_export_is_one_text(tmp_path, text):
+    assert read(save(tmp_path / "a.txt", text))["text"] == [text]
+
+
+OPENALEX = {"title": "<i>Alauda</i> &amp; hedges", "display_name": "A", "publication_year": 2020}
+OPENALEX |= {"abstract_inverted_index": None, "keywords": [{"keyword": "birds"}], "topics": [{"name": TEXTS[0]}]}
+CROSSREF = {"DOI": "10.5555/a", "indexed": {"timestamp": 1}, "assertion": [{"value": TEXTS[0]}]}
+JATS = (
+    "<article><front><article-meta><title-group><article-title>A<fn><p>Funded.</p></fn></article-title></title-group>"
+    '<abstract abstract-type="graphical"><p>A picture.</p></abstract><abstract abstract-type="structured">b</abstract>'
+    "<kwd-group><kwd>c</kwd></kwd-group><kwd-group><title>Abbreviations</title><kwd>CI</kwd></kwd-group>"
+    '<kwd-group kwd-group-type="JEL-codes"><kwd>Q15</kwd></kwd-group></article-meta></front></article>'
+)
+LAYOUTS = {
+    "Ovid's table": (
+        "UI,TI,AB,KW,YR,DO\n7,A,b,c; d,2020,10.5555/a\n",
+        {"id": ["7"], "labels": [["c", "d"]], "year": [2020], "doi": ["10.5555/a"]},
+    ),
+    "Dimensions": ("Publication ID,PMID,Title,Abstract\npub.1,,A,b\npub.2,7,C,d\n", {"id": ["pub.1", "pub.2"]}),
+    "ProQuest": (
+        'Title,Abstract,identifierKeywords,digitalObjectIdentifier\nA,b,"c , d",10.5555/a\n',
+        {"labels": [["c", "d"]], "doi": ["10.5555/a"]},
+    ),
+    "early access": (
+        "Article Title,Abstract,Publication Date,Publication Year,Early Access Date\nA,b,MAR 15,,JAN 2021\n",
+        {"year": [2021]},
+    ),
+    "joined from two services": (
+        "Title,Abstract,Year\nA,b,2020\nAuthors,Document Title,Abstract\nDoe,C,d\n",
+        {"title": ["A", "C"], "text": ["b", "d"]},
+    ),
+    "spaces after commas": ('id, title, abstract\n1, A, "b, c"\n', {"text": ["b, c"]}),
+    "a book in RIS": ("TY  - BOOK\nBT  - A\nER  - \nTY  - CHAP\nT1  - B\nBT  - A\nER  - \n", {"title": ["A", "B"]}),
+    "a translated title in RIS": (
+        "TY  - JOUR\nTI  - A\nT1  - B\nY1  - 2020/03//\nPY  - 2020\nER  - \n",
+        {"title": ["A"]},
+    ),
+    "Web of Science's BibTeX": ("@article{a,\nTitle = {{A}},\nDOI = {{10.5555/a\\_1}},\n}", {"doi": ["10.5555/a_1"]}),
+    "OpenAlex without abstracts": (json.dumps(OPENALEX), {"title": ["Alauda & hedges"], "labels": [["birds"]]}),
+    "Crossref without abstracts": (json.dumps([CROSSREF | {"title": ["A"]}, CROSSREF]), {"title": ["A", ""]}),
+    "doi.org": (
+        json.dumps(CROSSREF | {"title": "Ab", "abstract": "<jats:p>c</jats:p>"}),
+        {"title": ["Ab"], "text": ["c"]},
+    ),
+    "JATS with asides": (JATS, {"title": ["A"], "text": ["b"], "labels": [["c"]]}),
+}
+
+
+@pytest.mark.parametrize(("content", "expected"), LAYOUTS.values(), ids=LAYOUTS)
+def test_a_layout_that_a_service_exports(tmp_path, content, expected):
+    found = read(save(tmp_path / "export.txt", content))
+    assert {role: found[role] for role in expected} == expected
 
 
 def test_a_tag_that_went_through_a_word_processor_is_still_a_tag(tmp_path):
@@ -140,7 +209,10 @@ def test_the_flag_that_a_refusal_names_works(tmp_path):
 
 @pytest.mark.parametrize(
     ("date", "year"),
-    [("20190304", 2019), ("04-Mar-19", 2019), ("Mar-98", 1998), ("3/4/19", 2019), ("04-Mar", None), ("12345678", None)],
+    [
+        *[("20190304", 2019), ("04-Mar-19", 2019), ("4 Mar 19", 2019), ("Mar-98", 1998), ("3/4/19", 2019)],
+        *[("04-Mar", None), ("MAR 15", None), ("12345678", None)],
+    ],
 )
 def test_the_year_of_a_date(tmp_path, date, year):
     found = read(save(tmp_path / "a.csv", f"abstracts,year,date,tags\nx,,{date},No terms assigned\n"))

@@ -283,3 +283,25 @@ def test_no_phrase_is_lost_through_tagging_filling_and_counting(tag, run, tmp_pa
         assert run("summarize", file, "-o", f"{file}.html", "--counts", f"{file}.csv", "--suggestions")[0] == 0
         counted.append((tmp_path / f"{file}.csv").read_text())
     assert counted[0] == counted[1]
+
+
+BOOK = "<PubmedBookArticle><BookDocument><Book/><ArticleTitle>A</ArticleTitle></BookDocument></PubmedBookArticle>"
+AUTHORS = "<contrib-group content-type='author'><contrib><name><surname>Doe</surname></name></contrib></contrib-group>"
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (f"<PubmedArticleSet>{BOOK}</PubmedArticleSet>", "TY  - CHAP"),
+        (f"<article><front><article-meta>{AUTHORS}</article-meta></front></article>", "AU  - Doe"),
+        ("RT Book, Section\nT1 A\n", "TY  - CHAP"),
+        ('Author(s),Title,Abstract\n"Doe J, Roe R",A,b\n', "AU  - Roe, R"),
+        ("title,abstract,authorships.author.display_name\nA,b,Jo Doe|Al Roe\n", "AU  - Roe, Al"),
+        ("title,abstract,primary_location.source.display_name\nA,b,Ibis\n", "T2  - Ibis"),
+        ('{"title": "A", "author": [{"family": "Berg", "non-dropping-particle": "van"}]}', "AU  - van Berg"),
+        ("@article{a,\nTitle = {{A}},\nVolume = {{3}},\n}", "VL  - 3"),
+    ],
+)
+def test_an_entry_keeps_what_its_export_says(tmp_path, content, line):
+    [row] = read_rows([save(tmp_path / "export.txt", content)])
+    assert line in ris_entry(TaggedRow(row, [], filling=False)).splitlines()

@@ -26,15 +26,18 @@ _USUAL = {
 }
 _OTHER = {
     "id": (
-        "eid", "ut (unique wos id)", "ut (unique id)", "lens id", "covidence #", "(internal) id", "item doi", "pmid",
+        "eid", "ut (unique wos id)", "ut (unique id)", "lens id", "covidence #", "(internal) id", "item doi",
+        "publication id", "pmid",
     ),
     "title": ("titles", "title primary", "primary title", "item title", "paper title"),
     "text": ("abstracts", "notes abstract", "abstract text", "abstracttext"),
-    "keyphrases": ("tags", "manual tags", "keywords.display name", "keywords display name", "index keywords"),
+    "keyphrases": (
+        "tags", "manual tags", "keywords.display name", "keywords display name", "identifierkeywords", "index keywords",
+    ),
     "year": (
-        "year", "publication year", "published year", "pub year", "pubyear", "year published", "date",
-        "publication date", "published", "issued", "published print", "published online", "date published", "pub date",
-        "pubdate", "cover date", "coverdate",
+        "year", "publication year", "published year", "pub year", "pubyear", "year published", "early access date",
+        "date", "publication date", "published", "issued", "published print", "published online", "date published",
+        "pub date", "pubdate", "cover date", "coverdate",
     ),
 }  # fmt: skip
 

@@ -10,7 +10,7 @@ from keyphrasekit.corpora.folders import folder_files, is_redirected_to
 from keyphrasekit.corpora.hub_paths import local_paths
 from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix
 from keyphrasekit.corpora.readers import layouts
-from keyphrasekit.corpora.readers.formats import source_records
+from keyphrasekit.corpora.readers.formats import plain_text_advice, source_records
 from keyphrasekit.corpora.readers.plain_text import PlainText
 from keyphrasekit.corpora.reading_log import FileLog
 from keyphrasekit.corpora.records import label_separator, read_record
@@ -140,6 +140,8 @@ def _checked(source: Source, rows: Iterable[Row | Broken]) -> Iterator[Row | Bro
                 title = column(record, "title", row.fields, row.place)
                 key = unread_text(record, [title, column(record, "text", {}, row.place)])
                 unread = key and unread_problem(row.place, key, title)
+        elif not log.records:
+            row = row._replace(problem=row.problem + plain_text_advice(source))
         yield row
     if unread and log.without_text == log.records:
         raise InputError(unread)

@@ -52,7 +52,7 @@ def _keys(**names: str) -> dict[str, list[str]]:
 RIS = Export(
     "RIS",
     _marks("ty"),
-    _keys(id="an|id|do", title="ti|t1", text="ab|n2", keyphrases="kw", year="py|y1|da"),
+    _keys(id="an|id|do", title="ti|t1|ct|bt", text="ab|n2", keyphrases="kw", year="py|y1|da"),
     _keys(
         Type="ty", Authors="au|a1", Journal="t2|jf|jo|bt", DOI="do", Volume="vl", Issue="is", Start_page="sp",
         End_page="ep", URL="ur", ISSN="sn", Publisher="pb", Language="la", Notes="n1", Addresses="ad", Database="db",
@@ -112,7 +112,7 @@ ENDNOTE = Export(
         Publisher="%i", Language="%g", Notes="%z", Addresses="%+", Editors="%e", Place="%c", Date="%8", Database="%w",
     ),
     Tagging(
-        sign=r"(?m)(?:.*\n){0,8}?%0 \w",
+        sign=r"(?m)(?:.*\n){0,8}?%0 \w.*\n+%\S",
         line=re.compile(r"(%\S)(?: |$)(.*)", re.S),
         starts=("%0",),
         lists=("%K",),
@@ -120,10 +120,16 @@ ENDNOTE = Export(
         suffixes=(".enw",),
     ),
 )  # fmt: skip
+OVID = Export(
+    "Ovid's table",
+    _marks("ti+ui", "ti+yr", "ti+kw"),
+    _keys(id="ui|an", title="ti", text="ab", keyphrases="kw|kf", year="yr|py"),
+    _keys(Type="pt", Authors="fa|au", Journal="jn", DOI="do", Citation="so", Database="db", Subject_headings="mh"),
+)
 WOS = Export(
     "Web of Science's tagged text",
     _marks("ti+ut", "ti+pt", "ti+ab", "pt+ut"),
-    _keys(id="ut", title="ti", text="ab", keyphrases="de", year="py"),
+    _keys(id="ut", title="ti", text="ab", keyphrases="de", year="py|ea"),
     _keys(
         Type="dt|pt", Publication_type="pt", Authors="af|au", Short_authors="au", Journal="so", DOI="di", Volume="vl",
         Issue="is", Start_page="bp", End_page="ep", ISSN="sn", Publisher="pu", Language="la", Keywords_Plus="id",
@@ -147,10 +153,15 @@ EXPORTS = (
     PUBMED,
     REFWORKS,
     ENDNOTE,
+    OVID,
     WOS,
     Export("BibTeX", _marks("entrytype+id"), _keys(text="abstract", keyphrases="author keywords|keywords|keyword")),
     Export("JATS", _marks("abstract+full text+doi"), _keys(text="abstract|full text")),
-    Export("OpenAlex", _marks("display name+publication year"), _keys(title="title|display name")),
+    Export("Crossref", _marks("doi+indexed+abstract"), _keys(text="abstract")),
+    Export(
+        "OpenAlex", _marks("display name+publication year+abstract"), _keys(title="title|display name", text="abstract")
+    ),
+    Export("OpenAlex without abstracts", _marks("display name+publication year"), _keys(title="title|display name")),
     Export("Zotero", _marks("key+item type"), _keys(id="key")),
     # Its "identifier" is the kind of document.
     Export("IEEE Xplore", _marks("document identifier+doi"), _keys(id="doi")),

@@ -26,10 +26,12 @@ from keyphrasekit.text.document import Document, is_missing
 
 _SEPARATORS = ";|,\n"
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d(?:[0-3]\d)?)?(?!\d))")  # alone, or as in 20190304
-# As spreadsheets shorten dates: 04-Mar-19, Mar-19 and 3/4/19.
-_SHORT_YEAR = re.compile(r"\s*(?:(?:\d\d?[- ])?[^\W\d]{3,9}\.?[- ]|\d\d?[/.]\d\d?[/.])(\d\d)(?:\s[\d: APM]*)?")
+# As spreadsheets shorten dates: 04-Mar-19, Mar-19 and 3/4/19. Web of Science's "MAR 15" is a day.
+_SHORT_YEAR = re.compile(
+    r"\s*(?:\d\d?[- ][^\W\d]{3,9}\.?[- ]|[^\W\d]{3,9}\.?-|\d\d?[/.]\d\d?[/.])(\d\d)(?:\s[\d: APM]*)?"
+)
 _DOI = re.compile(r"10\.\d{4,9}/(?:[^\s;]|;(?=\d-))+")
-_DOI_KEYS = ("doi", "item doi", "article ids", "lid", "id")
+_DOI_KEYS = ("doi", "item doi", "digitalobjectidentifier", "article ids", "lid", "id")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _NUMPY_NUMBER = re.compile(r"\bnp\.float\d*\(([^()]*)\)")
 _COMMA = re.compile(r",(?![^()]{0,200}+\))")  # Embase writes "cyst (diagnosis, surgery), biopsy"
@@ -195,7 +197,8 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
         value = split_phrases(value, separator, place)
     if not isinstance(value, list):
         raise InputError(f"{place}: keyphrases must be a list or a string, not {type(value).__name__}")
-    named = (item.get("display_name", item) if isinstance(item, dict) else item for item in value)  # as in OpenAlex
+    # OpenAlex gives objects, in two layouts.
+    named = (item.get("display_name", item.get("keyword", item)) if isinstance(item, dict) else item for item in value)
     phrases = [[item] if not isinstance(item, list) else item for item in named]
     if not all(isinstance(variant, str) for variants in phrases for variant in variants):
         raise InputError(f"{place}: each keyphrase must be a string, or a list of variants")

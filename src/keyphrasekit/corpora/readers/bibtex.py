@@ -90,7 +90,7 @@ def _record(entry: Any, macros: dict[str, str]) -> BibRecord:
     for name, typed in record.fields:
         key = name.lower()
         value = " ".join(_value(typed, macros).split())
-        value = _unicode(value) if key in _PROSE else value
+        value = _unicode(value) if key in _PROSE else _bare(value, key)
         record[key] = f"{record[key]}; {value}" if key in record else value
     return record
 
@@ -100,6 +100,13 @@ def _value(typed: str, macros: dict[str, str]) -> str:
     if typed[:1] + typed[-1:] in ("{}", '""') and not re.search(r'["}]\s*#', typed):
         return typed[1:-1]
     return "".join(quoted or braced or macros.get(bare.lower(), bare) for quoted, braced, bare in _PART.findall(typed))
+
+
+def _bare(value: str, key: str) -> str:
+    """Web of Science puts every value in a second pair of braces, and escapes a DOI's underscores."""
+    if key == "doi":
+        return re.sub(r"[\\{}]", "", value)
+    return value[1:-1] if re.fullmatch(r"\{[^{}]*\}", value) else value
 
 
 def _unicode(value: str) -> str:

@@ -42,12 +42,12 @@ def delimited_records(source: Source) -> Records:
 
 def starts_with_header(source: Source) -> bool:
     """Whether a text's first row names a title or text column, and another that we know."""
-    return any(_is_sure_header(row, source) for rows in _first_rows(source) for row in rows[:1])
+    return any(_has_sure_header(rows, source) for rows in _first_rows(source))
 
 
 def is_table(source: Source) -> bool:
     """Whether one of a text's first rows is such a header, or those rows are all as wide as a first of short names."""
-    if any(_is_sure_header(row, source) for rows in _first_rows(source) for row in rows):
+    if any(_has_sure_header(rows[start:], source) for rows in _first_rows(source) for start in range(len(rows))):
         return True
     for header, *rows in filter(None, _first_rows(source)):
         is_named = _is_header(header, source)
@@ -68,13 +68,23 @@ def _first_rows(source: Source) -> list[list[list[str]]]:
     return tables
 
 
-def _is_sure_header(cells: Sequence[str], source: Source) -> bool:
-    return _is_header(cells, source) and len(named_roles(cells, source.fields)) > 1
+def _has_sure_header(rows: list[list[str]], source: Source) -> bool:
+    """A line of prose may list "title, abstract, keywords" too, but the next line is then no row to match."""
+    if not (rows and _is_header(rows[0], source) and len(named_roles(rows[0], source.fields)) > 1):
+        return False
+    return not _has_spaces(rows[0]) or any(len(row) >= len(rows[0]) for row in rows[1:2])
 
 
 def _is_header(cells: Sequence[str], source: Source) -> bool:
-    is_prose = any(len(cell.split()) > 6 for cell in cells) or cells[-1].rstrip().endswith((".", "?", ":"))
+    words = 3 if _has_spaces(cells) else 6
+    is_prose = any(len(cell.split()) > words for cell in cells) or cells[-1].rstrip().endswith((".", "?", ":"))
     return not is_prose and header_rank(cells, source.fields) == 2
+
+
+def _has_spaces(cells: Sequence[str]) -> bool:
+    """Whether a space follows each separator, as in prose."""
+    filled = list(filter(None, cells[1:]))
+    return bool(filled) and all(cell.startswith(" ") for cell in filled)
 
 
 def _rows(lines: Iterator[str], name: str, options: dict[str, Any]) -> Iterator[NumberedRow]:

@@ -133,9 +133,7 @@ FORMATS = (
     ),
     Format("BibTeX", bibtex.bibtex_records, _starts(bibtex.SIGN), (".bib", ".bibtex")),
     Format("CSV", delimited.delimited_records, delimited.is_table),
-    _refused(
-        "a database's report in plain text", f"{_EXPORT}; if it is one text, name it .md", _starts(plain_text.REPORT)
-    ),
+    _refused("a database's report in plain text", _EXPORT, _starts(plain_text.REPORT)),
     _refused("MARC", f"export MARCXML, or {_EXPORT}", _starts(r"\d{5}[a-z]{3}[ a][ a]22\d{5}|=LDR  "), ".mrc .mrk"),
     _refused("XML of an unknown kind", _EXPORT, _never, ".xml .nxml .rdf"),
     TEXT,
@@ -160,6 +158,12 @@ def source_records(source: Source) -> Records:
         chosen = _format(source)
         source.format = chosen.name
         yield from services.unpacked(source, chosen.read(source))
+
+
+def plain_text_advice(source: Source) -> str:
+    """The way out for a file that is named as a text, but fails as the format that it looks like."""
+    is_guessed = source.format != TEXT.name and suffix(source.path) in (".txt", ".text")
+    return "; if it is one text, name it .md" if is_guessed else ""
 
 
 def _format(source: Source) -> Format:

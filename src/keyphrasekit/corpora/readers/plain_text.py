@@ -13,6 +13,7 @@ REPORT = "(?m)^(?:{})".format(
         r"RECORD \d+\n+TITLE",  # Embase
         r"(?:Record #|Document |Record: )\d+(?: of \d+)?\n(?s:.*)^(?:Title|TI|Abstract|AB):",  # Cochrane, ProQuest
         r"1[.:] (?s:.*)^PMID: \d+(?s:.*)^2[.:] ",  # PubMed's abstracts
+        r"\A\s*1: (?>(?s:.*?)\bPMID:\s\d+)(?s:.*)^2: ",  # PubMed's summaries
         r"(?P<label>Title|TITLE|TI|T1|Abstract|ABSTRACT|AB)(?::|  ?- )(?s:.*)^(?P=label)(?::|  ?- )",
     ])
 )  # fmt: skip

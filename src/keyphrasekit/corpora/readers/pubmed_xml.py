@@ -30,10 +30,18 @@ def pubmed_records(source: Source) -> Records:
                 "Issue": text_at(article, "Journal/JournalIssue/Issue"),
                 "Pages": text_at(article, "Pagination/MedlinePgn"),
                 "DOI": text_at(whole, "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
-                "Type": texts_at(article, "PublicationTypeList/PublicationType", "PublicationType"),
+                "Type": _kinds(article),
                 "MeSH terms": texts_at(citation, "MeshHeadingList/MeshHeading/DescriptorName"),
             },
         )
+
+
+def _kinds(article: Element) -> list[str]:
+    """PubMed calls a book or a chapter a review, or nothing."""
+    kinds = texts_at(article, "PublicationTypeList/PublicationType", "PublicationType")
+    if article.find("Book") is None:
+        return kinds
+    return ["Book Chapter" if text_at(article, "ArticleTitle") else "Book", *kinds]
 
 
 def _author(author: Element) -> str:

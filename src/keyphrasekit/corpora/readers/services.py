@@ -24,7 +24,7 @@ def unpacked(source: Source, records: Records) -> Records:
         for number, item in enumerate([record] if items is None else items, 1):
             if isinstance(item, dict) and _INDEX in item:
                 item = _openalex(item)
-            elif isinstance(item, dict) and "DOI" in item and isinstance(item.get("title", {}), list):
+            elif isinstance(item, dict) and _is_packed_by_crossref(item):
                 item = _crossref(item)
             yield place if items is None else f"{place}, item {number}", item
 
@@ -50,11 +50,19 @@ def _openalex(work: dict[str, Any]) -> dict[str, Any]:
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         return work | {"abstract": work.get("abstract") or [index]}  # which is refused as no text
     plain = {key: value for key, value in work.items() if key != _INDEX}
+    plain |= {key: _without_markup(work[key]) for key in ("title", "display_name") if isinstance(work.get(key), str)}
     return plain | {"abstract": work.get("abstract") or " ".join(word for _, word in words)}
 
 
+def _is_packed_by_crossref(work: dict[str, Any]) -> bool:
+    """A work may have no title, and doi.org gives it as a string. Our own copy is unpacked already."""
+    is_packed = "title" not in work or "<jats:" in str(work.get("abstract"))
+    is_whole = isinstance(work.get("indexed"), dict)
+    return "DOI" in work and (isinstance(work.get("title"), list) or (is_whole and is_packed))
+
+
 def _crossref(work: dict[str, Any]) -> dict[str, Any]:
-    titles = [*work["title"][:1], *_strings(work.get("subtitle"))]
+    titles = [*_strings(work.get("title")), *_strings(work.get("subtitle"))]
     plain = {"title": ": ".join(map(_without_markup, map(str, titles)))}
     if isinstance(abstract := work.get("abstract") or "", str):
         plain["abstract"] = _without_markup(abstract)

@@ -51,14 +51,14 @@ def table_records(source: str, rows: Iterable[NumberedRow], fields: Mapping[str,
 
 
 def _is_header_again(cells: list[str], header: list[str], fields: Mapping[str, str]) -> bool:
-    """Whether most of a row's cells are the header's, in any order, or the row names three roles."""
+    """Whether most of a row's cells are the header's, in any order, or it names a title and a text, or three roles."""
     if len(header) == 1 or any(len(cell) > 200 for cell in cells):
         return False
     own = {cell.strip().lower() for cell in _trimmed(cells)}
     shared = own & {name.strip().lower() for name in header if name.strip()}
-    if len(shared) > 1 and 2 * len(shared) > len(own) and not any(map(str.isdecimal, own - shared)):
-        return True
-    return len(named_roles(cells, fields)) > 2
+    roles = named_roles(cells, fields)
+    is_alike = (len(shared) > 1 and 2 * len(shared) > len(own)) or roles >= {"title", "text"}
+    return len(roles) > 2 or (is_alike and not any(map(str.isdecimal, own - shared)))
 
 
 def _is_rest_of_cell(cells: list[str], before: list[str], names: list[str], fields: Mapping[str, str]) -> bool:
@@ -66,6 +66,8 @@ def _is_rest_of_cell(cells: list[str], before: list[str], names: list[str], fiel
     if len(cells) >= len(names) or not before:
         return False
     if header_rank(names, fields) > header_rank(names[: len(cells)], fields):  # it has neither title nor text
+        return True
+    if before[0].isdecimal() and cells[0][:1].islower() and not any(map(str.isdigit, cells[0])):  # words for a number
         return True
     own, other = ((len(row[0].split()) > 2, row[0][:1].islower(), row[0][:1].isdigit()) for row in (cells, before))
     return own != other and (len(cells) == 1 or len(before) + len(cells) - 1 <= len(names))

@@ -119,9 +119,7 @@ def _record(export: Export, lines: list[_Line], place: str) -> dict[str, Any] | 
             items.setdefault(tag, []).append([])
         items[tag][-1].append(line.value)
     fields = {tag: [value for parts in values if (value := " ".join(parts).strip())] for tag, values in items.items()}
-    once = (_tags(export, "title")[: 2 if export is RIS else 1], _tags(export, "year")[: 2 if export is RIS else 1])
-    doubled = [len({value for tag in tags for value in fields.get(tag, ())}) > 1 for tags in once]
-    if all(doubled) if export is RIS else any(doubled):  # RIS may give a title in two languages
+    if _run_together(export, fields):
         problem = f"{place}: two records run together, so a {tagging.starts[0]} line is missing"
         return Broken(problem, "\n".join(line.text for line in lines))
     notes = fields.get("N1", [])
@@ -138,6 +136,17 @@ def _record(export: Export, lines: list[_Line], place: str) -> dict[str, Any] | 
     if isinstance(record, RisRecord):
         record.lines = [f"TY  - {record['TY']}", *(line.text for line in lines if line.tag != "TY")]
     return record
+
+
+def _run_together(export: Export, fields: dict[str, list[str]]) -> bool:
+    """RIS may give a title in two languages, and a year both alone and in a date."""
+    titles, dates = (
+        {value for tag in _tags(export, role)[: 2 if export is RIS else 1] for value in fields.get(tag, ())}
+        for role in ("title", "year")
+    )
+    if export is RIS:
+        return len(titles) > 1 and len({date.partition("/")[0] for date in dates}) > 1
+    return len(titles) > 1 or len(dates) > 1
 
 
 def _keywords(values: list[str]) -> Iterator[str]:

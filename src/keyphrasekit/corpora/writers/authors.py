@@ -26,7 +26,8 @@ def _of_object(author: Any) -> str:
     if not isinstance(author, dict):
         return str(author or "")
     if author.get("family"):
-        return ", ".join(str(author[part]) for part in ("family", "given") if author.get(part))
+        parts = (("non-dropping-particle", "family"), ("given", "dropping-particle"))
+        return ", ".join(" ".join(str(author[key]) for key in keys if author.get(key)) for keys in parts)
     return _of_object(next(filter(None, map(author.get, ("author", "display_name", "name", "literal"))), ""))
 
 

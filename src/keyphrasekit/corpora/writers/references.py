@@ -14,8 +14,10 @@ from keyphrasekit.text.keys import product_key
 
 # What reference managers have a field for, and its usual column names.
 _KNOWN = {
-    "author": "author full names|authors|author|author names|authors primary|author/s|authorships",
-    "journal": "source title|publication title|journal|booktitle|container title|periodical full|journal/book",
+    "author": "author full names|authors|author|author names|authors primary|author/s|author(s)|authorships"
+    "|authorships.author.display name",
+    "journal": "source title|publication title|journal|booktitle|container title|periodical full|journal/book"
+    "|primary location.source.display name",
     "doi": "doi|item doi",
     "volume": "volume|journal volume",
     "number": "issue|journal issue|number",
@@ -41,7 +43,7 @@ class Kind(NamedTuple):
 _ARTICLE = Kind("article|book review|^jour$|^j$", "JOUR", "article")
 _KINDS = (
     Kind("^(?:conf|cpaper)|^(?:in)?proceedings|paper-conference|ieee conferences|^congress", "CONF", "inproceedings"),
-    Kind("chap|book ?section|incollection|inbook", "CHAP", "incollection"),
+    Kind("chap|book,? ?section|incollection|inbook", "CHAP", "incollection"),
     _ARTICLE,
     Kind("thes|dissertation", "THES", "phdthesis"),
     Kind("^(?:edited[ -]|e-?)?book|monograph", "BOOK", "book"),
