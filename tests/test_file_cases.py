@@ -173,6 +173,10 @@ LAYOUTS = {
         "Title,Abstract,Year\nA,b,2020\nAuthors,Document Title,Abstract\nDoe,C,d\n",
         {"title": ["A", "C"], "text": ["b", "d"]},
     ),
+    "a copy of two exports": (
+        "title,abstract,doi,DOI\nA,b,https://doi.org/10.5555%2Fa,\nC,d,,10.5555/c\n",
+        {"doi": ["10.5555/a", "10.5555/c"]},
+    ),
     "spaces after commas": ('id, title, abstract\n1, A, "b, c"\n', {"text": ["b, c"]}),
     "a book in RIS": ("TY  - BOOK\nBT  - A\nER  - \nTY  - CHAP\nT1  - B\nBT  - A\nER  - \n", {"title": ["A", "B"]}),
     "a translated title in RIS": (

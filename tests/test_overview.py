@@ -10,6 +10,7 @@ from helpers import CORPUS, SAMPLES, write_jsonl
 from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.overview.counting import count_terms
 from keyphrasekit.jobs.overview.papers import Paper
+from keyphrasekit.jobs.overview.thesaurus import read_merges
 from keyphrasekit.jobs.overview.trends import Timeline
 
 ROWS = [
@@ -198,3 +199,11 @@ def test_figures_are_files_that_keep_text_as_text(counted, refused, tmp_path):
     assert "--overwrite" in refused(*again, "--figures", tmp_path / "figures")
     assert "VOSviewer needs 3" in refused(*again, "--top", 2, "--network", tmp_path / "n.json")
     assert not (tmp_path / "new.html").exists()
+
+
+@pytest.mark.parametrize(
+    "text", ['label\treplace by\n"big data\tdata\ntumour\tcancer\n', "sea; tide\t\ncancer; tumour\n"]
+)
+def test_a_stray_quote_or_tab_leaves_the_other_merges_as_they_are(tmp_path, text):
+    (tmp_path / "merge.txt").write_text(text)
+    assert list(read_merges(str(tmp_path / "merge.txt")))[-1] == ("tumour", "cancer")

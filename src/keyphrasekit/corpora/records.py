@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from keyphrasekit.corpora.columns import (
     BY_US,
@@ -106,8 +107,8 @@ def year_of(record: Mapping[str, Any], fields: Mapping[str, str], place: str) ->
 
 def doi_of(record: Mapping[str, Any]) -> str:
     """The DOI of a record with readable keys, in lower case and without its address, if it has one."""
-    cells = {plain(key): str(value) for key, value in record.items() if plain(key) in _DOI_KEYS}
-    found = _DOI.search(" ".join(cells.get(key, "") for key in _DOI_KEYS))
+    keys = sorted((key for key in record if plain(key) in _DOI_KEYS), key=lambda key: _DOI_KEYS.index(plain(key)))
+    found = _DOI.search(unquote(" ".join(str(record[key]) for key in keys)))
     return found[0].lower().rstrip(".") if found else ""
 
 

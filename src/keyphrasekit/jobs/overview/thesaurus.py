@@ -18,10 +18,9 @@ def read_exclusions(files: Iterable[str]) -> Iterator[Replacement]:
 def read_merges(file: str) -> Iterator[Replacement]:
     """A VOSviewer thesaurus, or else lines that give a phrase and then its variants."""
     lines = list(read_lines(file))
-    text = "".join(lines)
-    delimiter = next((mark for mark in "\t;" if mark in text), ",")
+    delimiter = next((mark for mark in "\t;" if any(mark in line.strip() for line in lines)), ",")
     try:
-        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+        rows = [_cells(line, delimiter) for line in lines]
     except csv.Error as error:
         raise InputError(f"{file} cannot be read as a list of phrases: {error}") from None
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(row)]
@@ -36,3 +35,8 @@ def read_merges(file: str) -> Iterator[Replacement]:
         if not variants:
             raise InputError(f"{file}, line {number}: give a phrase and then its variants, with ';' between them")
         yield from ((variant, label) for variant in variants)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Each line is read alone, since a quote that is never closed would take in the rest of the file."""
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
