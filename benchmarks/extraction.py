@@ -1,14 +1,13 @@
-"""The ensemble beside KeyBERT and YAKE: F1@5 on four test sets. presets.py gives their speed.
+"""Present phrases on papers, questions and news, beside KeyBERT and YAKE. presets.py gives their speed.
 
-    pip install ".[benchmarks]" && python benchmarks/extraction.py [quality|presets]
+    pip install ".[benchmarks]" && python benchmarks/extraction.py CORPORA ours peers strategies
 
-It reads inspec, acm, stackexchange and kpcrowd in $KEYPHRASEKIT_SHARED/data. For each set, each peer gets the setting
-that does best on that set's validation documents, and the ensemble is as shipped.
+Scores are F1@5 against all gold phrases. For each set, a peer gets the setting that does best on its other documents,
+and our models are as shipped. `duc` has no test file, so its validation stories, which nothing is tuned on, serve.
 """
 
 import argparse
 import itertools
-import os
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +19,15 @@ from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
 Method = Callable[[list[Document]], list[list[str]]]
-SETS = ("inspec", "acm", "stackexchange", "kpcrowd")
+DOMAINS = {"papers": ("acm", "fields"), "questions": ("stackexchange", "general"), "news": ("duc",)}
+SETS = ("inspec", *itertools.chain(*DOMAINS.values()), "kpcrowd")
+OURS = {
+    "extract": {"method": "extract"},
+    "extract-descriptive": {"method": "extract", "style": "descriptive"},
+    "extract-fast": {"method": "extract", "preset": "fast"},
+    "generate": {},
+    "generate-descriptive": {"style": "descriptive"},
+}
 
 
 def whole(document: Document) -> str:
@@ -88,53 +95,59 @@ def read(path: Path, limit: int | None = None) -> list[Document]:
     return list(itertools.islice(read_documents([path], labelled=True), limit))
 
 
-def quality(data: Path, tuning_size: int) -> None:
-    """The peers, and then the ensemble's strategies and its best learner, with the sets weighing the same."""
+def splits(corpora: Path, name: str) -> list[Path]:
+    """A set's file to score, and then its file to tune on."""
+    return [path for split in ("test", "validation", "train") for path in (corpora / name).glob(f"{split}.jsonl*")][:2]
+
+
+def ours(args: argparse.Namespace) -> None:
+    tests = [read(splits(args.corpora, name)[0]) for name in args.sets]
+    taggers = {name: load(top_k=5, **OURS[name]) for name in args.rows}
+    rows = [[name, *(f"{f1(tagger(test), test):.1f}" for test in tests)] for name, tagger in taggers.items()]
+    print(table(["F1@5", *args.sets], rows), "\n", flush=True)
+
+
+def peers(args: argparse.Namespace) -> None:
+    rows = [[peer] for peer in PEERS]
+    for name in args.sets:
+        scored, other = splits(args.corpora, name)
+        test = read(scored)
+        tuning = read(other, args.tuning)
+        for row, settings in zip(rows, PEERS.values(), strict=True):
+            best = max(settings, key=lambda setting: f1(settings[setting](tuning), tuning))
+            row.append(f"{f1(settings[best](test), test):.1f} ({best})")
+    print(table(["F1@5", *args.sets], rows), "\n", flush=True)
+
+
+def strategies(args: argparse.Namespace) -> None:
+    """The ensemble's strategies and its best learner, with the domains weighing the same."""
     from keyphrasekit.ensemble.diagnosis import STRATEGIES
-    from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+    from keyphrasekit.training.ensemble.evaluation import evaluate
     from keyphrasekit.training.ensemble.learner_outputs import gather
     from keyphrasekit.training.ensemble.report import verdicts
 
-    tests, rows = {name: read(data / name / "test.jsonl") for name in SETS}, []
-    for peer, settings in PEERS.items():
-        cells = []
-        for name, test in tests.items():
-            files = (data / name / f"{split}.jsonl" for split in ("validation", "train"))
-            tuning = read(next(filter(Path.is_file, files)), tuning_size)
-            best = max(settings, key=lambda setting: f1(settings[setting](tuning), tuning))
-            cells.append(f"{f1(settings[best](test), test):.1f} ({best})")
-        rows.append([peer, *cells])
     model = load("extract", device="cpu").model
-    learners = model.learner_set
-    scored = evaluate(model.weigher, {name: gather(learners, model.topic_model, t, name) for name, t in tests.items()})
-    served = Evaluation({name: {s: groups[s] for s in SETS[1:]} for name, groups in scored.values.items()})
-    for name in (*STRATEGIES, served.best_learner):
-        rows.append([name, *(f"{100 * scored.means(name, group)[2]:.1f}" for group in SETS)])
-    print(table(["F1@5", *SETS], rows), SIGNATURE, f"Over {', '.join(SETS[1:])}:", *verdicts(served), sep="\n\n")
-
-
-def presets(data: Path) -> None:
-    """The presets beside YAKE with its defaults, which is how it is timed."""
-    tests, extract = {name: read(data / name / "test.jsonl") for name in SETS}, load("extract")
-    methods = {"YAKE": partial(yake, words=3, dedup=0.9, nouns=False)}
-    methods |= {preset: partial(extract, top_k=5, preset=preset) for preset in ("fast", "balanced")}
-    rows = [[name, *(f"{f1(run(test), test):.1f}" for test in tests.values())] for name, run in methods.items()]
-    print(table(["F1@5", *SETS], rows), "\n")
+    outputs = {}
+    for domain, names in DOMAINS.items():
+        documents = [document for name in names for document in read(splits(args.corpora, name)[0], 500)]
+        outputs[domain] = gather(model.learner_set, model.topic_model, documents, domain)
+    scored = evaluate(model.weigher, outputs)
+    shown = (*STRATEGIES, scored.best_learner, "multipartiterank")
+    rows = [[name, *(f"{100 * scored.means(name, domain)[2]:.1f}" for domain in (*DOMAINS, None))] for name in shown]
+    print(table(["F1@5", *DOMAINS, "Mean"], rows), *verdicts(scored), sep="\n\n", flush=True)
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (ours, peers, strategies)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", nargs="?", choices=["quality", "presets"], help="both by default")
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("parts", nargs="+", choices=list(parts))
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--rows", nargs="+", choices=list(OURS), default=list(OURS))
     parser.add_argument("--tuning", type=int, default=100, help="documents of each set that choose a peer's setting")
     args = parser.parse_args()
-    if "KEYPHRASEKIT_SHARED" not in os.environ:
-        print("Skipped: set KEYPHRASEKIT_SHARED to the folder of corpora.")
-        return
-    data = Path(os.environ["KEYPHRASEKIT_SHARED"]) / "data"
-    if args.part != "quality":
-        presets(data)
-    if args.part != "presets":
-        quality(data, args.tuning)
+    for name in args.parts:
+        parts[name](args)
 
 
 if __name__ == "__main__":

@@ -204,6 +204,13 @@ def test_a_tag_that_went_through_a_word_processor_is_still_a_tag(tmp_path):
     assert read(save(tmp_path / "a.ris", "TY  - JOUR\nTI  – a – b\nAB\xa0\xa0-\xa0c\nER  - \n"))["text"] == ["c"]
 
 
+def test_batches_of_xml_may_be_saved_in_one_file(tmp_path):
+    batch = (SAMPLES / "files/pubmed.xml").read_text()
+    assert read(save(tmp_path / "a.xml", batch + batch.strip() + batch))["title"] == TITLES * 3
+    with pytest.raises(InputError, match="line 8: damaged XML"):
+        read(save(tmp_path / "a.xml", batch + batch.replace("</PMID>", "", 1)))
+
+
 def test_the_flag_that_a_refusal_names_works(tmp_path):
     line = '{"title": "T", "body": {"parts": [{"text": "One."}, {"text": "Two."}]}}'
     assert read(save(tmp_path / "a.jsonl", line), {"text": "body.parts.text"})["text"] == ["One.\n\nTwo."]

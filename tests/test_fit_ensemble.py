@@ -12,6 +12,7 @@ from helpers import phrases, two_domains, write_jsonl
 from keyphrasekit import fit_ensemble, pipeline
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.spans.model import SpanModel
+from keyphrasekit.store.uploads import pack
 
 TASK = "keyphrase-extraction"
 ROWS = two_domains(120, seed=2)
@@ -87,6 +88,20 @@ def test_the_first_line_has_the_verdict_and_the_better_strategy_is_the_default(r
     extract = pipeline(TASK, model=tmp_path / "out")
     assert extract.diagnose(ROWS[0]) == extract.diagnose(ROWS[0], strategy=better)
     assert extract(ROWS[0]) == extract(ROWS[0], strategy=better)
+
+
+def test_the_lexical_learner_stays_as_it_was_when_the_fast_model_is_fitted_again(
+    run, ensemble_recipe_for, domains, tmp_path
+):
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert run(*ensemble_recipe_for(first, "light=20", "unsupervised=[]"))[0] == 0
+    fit_ensemble(domains / "labelled.jsonl", second, model=first, topics=2)
+    files = [folder / name for folder in (first, second) for name in ("lexical/light.safetensors", "light.safetensors")]
+    assert [file.read_bytes() == files[0].read_bytes() for file in files] == [True, True, True, False]
+    assert "lexical/light.safetensors" in pack(second, "me/model").files
+    assert set(phrases(pipeline(TASK, model=second)(ROWS[0], strategy="lexical", top_k=2))) == set(
+        ROWS[0]["keyphrases"]
+    )
 
 
 def test_a_function_is_never_cached_and_runs_only_for_who_chose_it(run, command, mine, tmp_path, monkeypatch):

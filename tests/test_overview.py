@@ -207,3 +207,8 @@ def test_figures_are_files_that_keep_text_as_text(counted, refused, tmp_path):
 def test_a_stray_quote_or_tab_leaves_the_other_merges_as_they_are(tmp_path, text):
     (tmp_path / "merge.txt").write_text(text)
     assert list(read_merges(str(tmp_path / "merge.txt")))[-1] == ("tumour", "cancer")
+
+
+def test_positions_as_ids_pair_with_documents_in_order(counted):
+    rows = [{"id": n, "keyphrases": [phrase]} for n, phrase in enumerate(["hedges", "tides"])]
+    assert set(counted(rows, "--documents", SAMPLES / "files/covidence.csv")) == {"hedges", "tides"}

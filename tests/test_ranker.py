@@ -125,10 +125,10 @@ def test_a_generator_that_learned_it_is_asked_for_one_absent_phrase_a_beam(
     asked = []
     submit = Int8Decoder._submit
 
-    def record(decoder, source, *given, **options):
-        text = tagger.model.generator.weights.tokenizer.decode(source)
+    def record(decoder, sources, *given, **options):
+        text = tagger.model.generator.weights.tokenizer.decode(sources[0])
         asked.append((text.startswith("[absent]"), options["num_beams"]))
-        return submit(decoder, source, *given, **options)
+        return submit(decoder, sources, *given, **options)
 
     monkeypatch.setattr(Int8Decoder, "_submit", record)
     [document] = two_domains(1, seed=9)

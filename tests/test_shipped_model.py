@@ -65,6 +65,11 @@ def test_extracted_phrases_join_nothing_across_a_word_and_merge_only_variants(ex
     assert [len(p["spans"]) for p in result if p["keyphrase"].lower().startswith("neural network")][:1] == [2]
 
 
+def test_documents_that_share_a_search_get_what_they_get_alone(shipped):
+    documents = [{"title": title, "text": ABSTRACT["text"] * 2} for title in ("Spam", "Roads", "Bees", "Tax", "Ice")]
+    assert shipped(documents, min_score=0) == [shipped(document, min_score=0) for document in documents]
+
+
 def test_the_reference_back_end_finds_the_same_best_phrases(shipped):
     options = {"num_beams": 4, "top_k": 2, "kind": "present"}
     reference = pipeline("keyphrase-generation", backend="transformers")

@@ -13,7 +13,7 @@ from openpyxl import Workbook, load_workbook
 
 import exports
 from exports import save
-from helpers import CORPUS, phrases, write_jsonl
+from helpers import CORPUS, SAMPLES, phrases, write_jsonl
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.records import our_phrases
@@ -305,3 +305,10 @@ AUTHORS = "<contrib-group content-type='author'><contrib><name><surname>Doe</sur
 def test_an_entry_keeps_what_its_export_says(tmp_path, content, line):
     [row] = read_rows([save(tmp_path / "export.txt", content)])
     assert line in ris_entry(TaggedRow(row, [], filling=False)).splitlines()
+
+
+def test_rows_that_share_an_id_get_keys_of_their_own(tag):
+    import pybtex.database
+
+    path = tag("a.bib", source=SAMPLES / "files/duplicate_ids.csv")
+    assert list(pybtex.database.parse_file(path).entries) == ["1", "1_2"]

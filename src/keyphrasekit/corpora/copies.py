@@ -25,6 +25,7 @@ class TaggedRow(NamedTuple):
     row: Row
     found: list[Keyphrase] | None
     filling: bool
+    repeats: int = 0  # of its id before it, counted where a format needs distinct ones
 
     @property
     def source(self) -> str:

@@ -152,8 +152,8 @@ def _check_title_is_all(record: dict[str, Any], title_key: str | None, labels_ke
         items = value if isinstance(value, list) else ()
         if any(isinstance(item, dict) and {"title", "abstract"} <= item.keys() for item in items):
             raise InputError(f"{place}: {key!r} holds a list of documents; save them as the file's own list")
-    if key := unread_text(record, [title_key, labels_key]):
-        raise InputError(unread_problem(place, key, title_key))
+    if unread := unread_text(record, [title_key, labels_key]):
+        raise InputError(unread_problem(place, unread, title_key))
     if not (title_key or labels_key):
         raise InputError(f"{place}: no text among the keys {list(record)}; name its key with --text-field")
 

@@ -1,6 +1,7 @@
 """Stream an XML file's records through lxml, within the limits. No entity is expanded, and nothing is fetched."""
 
 import html
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -14,6 +15,7 @@ Element = Any
 _ROOT = re.compile(
     r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>\s*)*+<(?:[\w.-]+:)?([\w.-]+)", re.S
 )
+_DECLARATION = re.compile(r"\ufeff?<\?xml\s[^<>]*\?>")
 _FEED = 1 << 15  # bytes
 _ELEMENT_CHARS = 80  # what an element counts for against a record's limit, since it takes far more memory than text
 _BLOCKS = frozenset(["p", "sec", "title", "label", "list-item", "caption", "td", "th", "break"])
@@ -28,13 +30,29 @@ def root_name(head: str) -> str | None:
 
 def xml_records(source: Source, names: Collection[str]) -> Iterator[tuple[str, Element]]:
     """The source's elements of those names, with their places. A file without any is refused."""
-    chunks = (piece.encode() for piece in checked_lines(source.pieces()))
     place = None
-    for element in elements(source, chunks, names, "utf-8"):
-        place = f"{source.name}, line {element.sourceline}"
-        yield place, element
+    for _, chunks in itertools.groupby(_joined_files(source), key=lambda pair: pair[0]):
+        for element in elements(source, (chunk.encode() for _, chunk in chunks), names, "utf-8"):
+            place = f"{source.name}, line {element.sourceline}"
+            yield place, element
     if place is None:
         raise InputError(unknown_xml(source.name))
+
+
+def _joined_files(source: Source) -> Iterator[tuple[int, str]]:
+    """The text in pieces, each with its file's number, since batches are often saved one after the other."""
+    number = 0
+    lines = 0
+    started = False
+    for piece in checked_lines(source.pieces()):
+        first, *others = _DECLARATION.split(piece)
+        started = started or bool(first.strip())
+        yield number, first
+        for other in others:
+            number += started
+            started = True
+            yield number, "<!---->" + "\n" * lines + other  # so that messages count lines from the top
+        lines += piece.endswith("\n")
 
 
 def unknown_xml(place: str) -> str:

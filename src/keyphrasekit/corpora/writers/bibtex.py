@@ -79,7 +79,8 @@ def _add_keywords(fields: list[tuple[str, str]], record: BibRecord, labels: list
 
 
 def _key(tagged: TaggedRow) -> str:
-    return re.sub(r"[^\w:./+-]", "_", str(tagged.row.document.id))
+    key = re.sub(r"[^\w:./+-]", "_", str(tagged.row.document.id))
+    return f"{key}_{tagged.repeats + 1}" if tagged.repeats else key
 
 
 def _keyword(phrase: str) -> str:

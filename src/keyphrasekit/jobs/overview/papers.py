@@ -103,7 +103,8 @@ def _pair(ids: dict[str, list[str]], each: list[list[Paper]], together: list[Pap
         if all(ids[file] == _ids(own[file]) for file in ids):
             return own
     every_id = list(itertools.chain(*ids.values()))
-    if every_id == _ids(together):
+    positions = list(map(str, range(len(together))))  # which `tag` writes where it finds no ids
+    if every_id == _ids(together) or (every_id == positions and set(positions).isdisjoint(_ids(together))):
         remaining = iter(together)
         return {file: list(itertools.islice(remaining, len(ids[file]))) for file in ids}
     # Otherwise an id must mean one document, however the runs were made.

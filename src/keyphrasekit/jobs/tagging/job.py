@@ -163,9 +163,13 @@ class TaggingJob:
                 yield keyphrases
 
     def _paired(self, rows: Iterable[Row], results: Results) -> Iterator[TaggedRow]:
+        ids: Counter[str] = Counter()
         for row in rows:
             found = next(results) if self._needs_tagging(row) else None
-            yield TaggedRow(row, found, self.fill_missing)
+            name = str(row.document.id).lower()
+            yield TaggedRow(row, found, self.fill_missing, ids[name])
+            if self.format.name == "bibtex":
+                ids[name] += 1
             self._counts["kept" if found is None else "tagged"] += 1
             self._counts["empty"] += found == []
         deque(results, maxlen=0)  # a pipe's broken line is raised by whichever reader came to it first

@@ -70,7 +70,7 @@ class _Mentions:
         table = np.zeros((self.ends.max() + 1, MAX_NGRAM + 1), np.intp)  # by start and length
         for starts in (self.starts, self.starts + 1):
             np.maximum.at(table, (starts, self.ends - self.starts - 1), repeats)
-        return table[self.start, self.end - self.start]
+        return np.asarray(table[self.start, self.end - self.start])
 
 
 def _word_slots(analysis: Analysis, start: Integers, end: Integers) -> list[Any]:
