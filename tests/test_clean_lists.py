@@ -84,6 +84,8 @@ def test_a_phrase_that_the_user_rules_out_displaces_no_other():
         ("", "They voted to build a wall.", "build", ""),
         ("", "It works after you register.", "register", ""),
         ("", "An approach to clustering, and to stress.", "clustering", None),
+        ("", "We met President Ann Yapp, and Yapp agreed.", "Yapp", "Ann Yapp"),
+        ("", "It is in Southern France, and France is large.", "France", "France"),
         ("Town votes for a wall", "The town voted today.", "Town votes", ""),
     ],
 )

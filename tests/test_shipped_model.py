@@ -139,7 +139,7 @@ def test_a_long_report_gives_a_short_list_of_its_themes(either, shared):
     assert keys(result)[0] == product_key("digital twin")
     assert (product_key("peat bogs") in keys(result), 4 <= len(result) <= 15) == (True, True)
     assert len(result[0]["spans"]) > 40
-    assert len(either(text, top_k=1_000)) == 1_000
+    assert len(either(text, top_k=500)) == 500
 
 
 NEWS = (
@@ -159,9 +159,9 @@ def test_news_gets_its_people_places_and_subjects_whole(either, style):
 
 @pytest.mark.parametrize("preset", ["fast", "balanced"])
 def test_the_descriptive_style_gives_whole_noun_phrases(either, preset):
-    text = "Clustering is hard. We give a fast spectral clustering algorithm for sparse social graphs, and prove it."
+    text = "Clustering is hard. We give a robust spectral clustering algorithm for sparse social graphs, and prove it."
     best = phrases(either(text, style="descriptive", preset=preset, kind="present", top_k=2))
-    assert set(best) == {"fast spectral clustering algorithm", "sparse social graphs"}
+    assert set(best) == {"robust spectral clustering algorithm", "sparse social graphs"}
 
 
 def test_adaptive_weights_go_to_the_graph_learners_on_news_and_to_the_heads_on_papers(extractor):

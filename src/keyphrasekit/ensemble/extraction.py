@@ -21,6 +21,9 @@ from keyphrasekit.text.candidates import Scores
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.genre import Genre
 
+_WORDS_EACH = 35  # for each of which a vote's next phrase is shown, whatever the cut
+_LEAST_SHOWN = 10
+
 
 class Extraction(Ensemble):
     """An ensemble in use."""
@@ -94,7 +97,8 @@ class Extraction(Ensemble):
         untouched = strategy not in CLEANED
         count = partial(self._count, analysis, outputs, weights, rule.half_rank, options.explain, untouched)
         voted = list(count(DEPTH))
-        cut = lowered(rule.cut, voted)
+        least = min(_LEAST_SHOWN, len(analysis.words) // _WORDS_EACH)  # learners agree less on a long text
+        cut = min([lowered(rule.cut, voted), *(phrase["score"] for phrase in voted[:least])])
         return Ranking(analysis, itertools.chain(voted, _below(voted, count(None), cut)), cut, cut, untouched)
 
     def _count(

@@ -18,7 +18,7 @@ Rank = Callable[[Iterable[Analysis]], Iterable[Ranking]]
 # In words and punctuation marks. A section mostly fits one pass of an encoder.
 _LONG = 1_800
 _SECTION = 380
-_ENDING = 120
+_ENDING = 40  # at least
 _COUNTED = 20  # of a section's phrases
 _THEMES = 12  # shown by default, with any from the opening and the ending
 _EDGE = 3  # of the opening's or the ending's best phrases, the first that is no theme yet becomes one
@@ -50,7 +50,9 @@ def _sections(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
     if sum(map(size, sentences)) <= _LONG:
         return []
     sections = windows(sentences, size, _SECTION)
-    return [*sections, windows(sections[-1], size, _ENDING)[-1]]
+    sizes = itertools.accumulate(map(size, reversed(sections[-1])))
+    closing = next((count for count, total in enumerate(sizes, 1) if total >= _ENDING), len(sections[-1]))
+    return [*sections, sections[-1][-closing:]]
 
 
 def _join(analysis: Analysis, sections: Sequence[Ranking]) -> Ranking:

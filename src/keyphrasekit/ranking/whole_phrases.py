@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.candidates import Mention, mention_key
 from keyphrasekit.text.keys import Key
-from keyphrasekit.text.parts_of_speech import is_common_word, usual_class
+from keyphrasekit.text.parts_of_speech import is_common_word, is_proper, usual_class
 from keyphrasekit.text.phrases import Phrase
 from keyphrasekit.text.words import Word
 
@@ -29,11 +29,33 @@ def whole_phrase(phrase: Phrase, analysis: Analysis, compounds: bool = True) -> 
     named = [Mention(names.get(m.start, m).start, names.get(m.end - 1, m).end) for m in mentions]
     if set(named).isdisjoint(mentions):
         whole = named[0]
+    elif full_name := _full_name(mentions, analysis):
+        whole = full_name
     elif compounds and all(end - start == 1 for start, end in mentions):
         whole = _compound(mentions, analysis)
     else:
         return phrase
     return analysis.phrase(mention_key(analysis.words, whole)) or phrase
+
+
+def _full_name(mentions: Sequence[Mention], analysis: Analysis) -> Mention | None:
+    """The one name of two proper nouns that a lone capitalised word is short for. In a list of places, none is."""
+    words = analysis.words
+    if not all(end - start == 1 and words[start].text.istitle() for start, end in mentions):
+        return None
+    full = {}
+    for start, _ in mentions:
+        name = analysis.names.get(start)
+        for pair in (Mention(start - 1, start + 1), Mention(start, start + 2)):
+            if name and 0 < name.start <= pair.start and name.end == pair.end and _is_person(pair, words):
+                full[mention_key(words, pair)] = pair
+    return next(iter(full.values())) if len(full) == 1 else None
+
+
+def _is_person(pair: Mention, words: Sequence[Word]) -> bool:
+    """A title such as "President" may come before, but no third proper noun, and prose goes on after."""
+    before, *own = (word.text.istitle() and is_proper(word.text) for word in words[pair.start - 1 : pair.end])
+    return all(own) and not before and not any(word.text[0].isupper() for word in words[pair.end : pair.end + 1])
 
 
 def _is_verbal(mention: Mention, analysis: Analysis) -> bool:

@@ -46,6 +46,12 @@ def usual_class(word: str) -> str:
     return "infinitive" if c5 in ("VVB", "VVI") else "verb" if c5.startswith("V") else "other"
 
 
+def is_proper(word: str) -> bool:
+    """Whether a word is mostly a proper noun, or is one that the tagger lacks."""
+    known = hanta.model().cache.get(word.lower())
+    return not known or hanta.model().int2tag[max(known, key=lambda pair: pair[1])[0]] == "NP0"
+
+
 def is_common_word(word: str) -> bool:
     """Whether a word is among the 29,000 that the tagger knows whole."""
     return word in hanta.model().cache
