@@ -22,7 +22,7 @@ card:
     subjects, and computer science abstracts from ACM-CR (Boudin, 2021) and KP20k (Meng et al., 2017), all labelled by
     their authors; Stack Exchange questions, tagged by their askers (in part from Wang et al., 2019); and 18F's blog posts,
     tagged by its editors. The span model learned from about 16,000 computing abstracts, questions and news stories
-    (labelled by crowd workers; Marujo et al., 2012), and then from about 28,000 of the bank's documents. BART learned from
+    (labelled by crowd workers; Marujo et al., 2012), and then from about 29,000 of the bank's documents. BART learned from
     about 8,600 of them, and from pseudo labels, which are model-labelled: those of abstracts, questions, news (Marujo et
     al.; the BBC, from Greene and Cunningham, 2006; The Guardian), Amazon reviews (McAuley et al.), GitBugs reports and
     Wikipedia leads. The network learned from other documents of the bank's sources, and from 100 news stories labelled by
