@@ -100,11 +100,11 @@ def test_the_command_line_tags_and_evaluates(run, tiny_ensemble, tiny_extractor,
     assert json.loads(run("evaluate", file, *flags, tiny_ensemble, "--json")[1])["all_f1@M"] > 0.4
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_stored_ensemble_opens(version):
+@pytest.mark.parametrize(("version", "other"), [(1, "butter"), (2, "butter"), (3, "flour")])
+def test_a_stored_ensemble_opens(version, other):
     extract = pipeline(TASK, model=SAMPLES / f"ensemble-v{version}")
     assert len(extract.learners) == 14
-    assert set(phrases(extract(TEXTS[0], top_k=2))) == {"butter", "vinegar"}  # what it gave when it was written
+    assert set(phrases(extract(TEXTS[0], top_k=2))) == {other, "vinegar"}  # what it gave when it was written
 
 
 def test_a_long_documents_votes_add_up_and_its_mentions_are_the_whole_texts(tiny_extractor):

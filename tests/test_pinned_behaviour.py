@@ -13,10 +13,11 @@ from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
 
-def test_every_ranker_feature_keeps_its_value(tmp_path):
-    pinned = json.loads((SAMPLES / "ranker-features-v1.json").read_text())
+@pytest.mark.parametrize("version", [1, 3])
+def test_every_ranker_feature_keeps_its_value(tmp_path, version):
+    pinned = json.loads((SAMPLES / f"ranker-features-v{version}.json").read_text())
     folder = shutil.copytree(SAMPLES / "generator-v1", tmp_path / "model")
-    shutil.copytree(SAMPLES / "ranker-v1", folder / "ranker")
+    shutil.copytree(SAMPLES / f"ranker-v{version}", folder / "ranker")
     model = load(model=folder, preset="best", device="cpu").model
     analysis = Analysis(Document(pinned["text"], pinned["title"]))
     beams = model.generator.read(analysis, [[RawBeam(*beam) for beam in pinned["beams"]]])
@@ -35,8 +36,8 @@ def test_every_ranker_feature_keeps_its_value(tmp_path):
     [
         ("shipped", "balanced", 0.398, 0.116),
         ("shipped", "fast", 0.397, 0.102),
-        ("extractor", "balanced", 0.358, 0.0),
-        ("extractor", "fast", 0.3, 0.0),
+        ("extractor", "balanced", 0.377, 0.0),
+        ("extractor", "fast", 0.338, 0.0),
     ],
 )
 def test_quality_holds_on_a_fixed_sample(request, shared, name, preset, present, absent):

@@ -65,7 +65,7 @@ def test_joined_banks_answer_for_both(bank, tmp_path):
     joined = Bank.load(tmp_path)
     counts = dict(zip(joined.phrases, joined.counts.tolist(), strict=True))
     assert (counts["neural networks"], counts["deep learning"], counts["diet"]) == ([15, 0, 15], [12, 12, 0], [2, 2, 0])
-    assert joined.labels.sum(0).tolist() == joined.counts[:, 0].tolist()
+    assert np.bincount(joined.labels.columns).tolist() == joined.counts[:, 0].tolist()
     size = len(CORPUS) + 1 + len(rows)
     assert joined.idf[joined.terms.index("otter")] == pytest.approx(np.log((size + 1) / 4), abs=0.01)
     assert joined.phrases[joined.look_up(terms("They eat salmon")).votes.argmax()] == "diet"
@@ -168,7 +168,7 @@ def stored(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_ranker_opens(stored, version):
     shutil.rmtree(stored / "ranker")
     shutil.copytree(SAMPLES / f"ranker-v{version}", stored / "ranker")

@@ -74,7 +74,7 @@ def _why(work: Service) -> None:
         found = work.why(checked(title, text))
         return render("demo/why.html", **found), found
 
-    gr.Markdown("Fourteen extractors vote. Each counts for more on the topics where it was found to do well.")
+    gr.Markdown("Several extractors vote. Each counts for more on the kinds of text where it was found to do well.")
     _action("Explain the vote", why, _document())
 
 
