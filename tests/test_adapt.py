@@ -137,7 +137,7 @@ def test_a_collection_on_known_subjects_keeps_the_first_bank(tiny_ranked, tmp_pa
     adapt(write_jsonl(tmp_path / "docs.jsonl", rows), tmp_path / "model", model=tiny_ranked)
     first, second = (Bank.load(folder / "ranker") for folder in (tiny_ranked, tmp_path / "model"))
     assert set(first.stem_keys) <= set(second.stem_keys)
-    assert second.documents.shape[0] == first.documents.shape[0] + 30 - 5 - 3  # less examples and those set aside
+    assert second.labels.height == first.labels.height + 30 - 5 - 3  # less examples and those set aside
 
 
 def test_salient_spans_set_a_document_apart():

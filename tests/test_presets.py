@@ -22,9 +22,9 @@ def test_fast_generation_never_loads_bart(tiny_ranked, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "wanted"),
     [
-        ({}, {(8, 9)}),
-        ({"preset": "best"}, {(8, 9), (20, 32)}),
-        ({"num_beams": 3}, {(8, 9), (3, 32)}),
+        ({}, {(8, 8)}),
+        ({"preset": "best"}, {(8, 8), (20, 32)}),
+        ({"num_beams": 3}, {(8, 8), (3, 32)}),
         ({"ranking": "beams"}, {(20, 32)}),
     ],
 )

@@ -191,7 +191,8 @@ def test_a_copy_of_several_exports_reads_back_whole(tag, tmp_path, name):
     files = exports.files() | {"a.bib": exports.files()["a.bib"].replace("filter, na", "filter; na")}
     first, *others = [save(folder / name, files[name]) for name in names]
     copy = read_rows([tag(name, *others, source=first)], labelled=True)
-    assert [(d.id, d.title, d.text, d.labels) for d, *_ in copy] == [d[:4] for d in exports.DOCUMENTS] * len(names)
+    found = [(d.id.partition("_")[0], d.title, d.text, d.labels) for d, *_ in copy]  # BibTeX numbers a key that recurs
+    assert found == [d[:4] for d in exports.DOCUMENTS] * len(names)
 
 
 def test_semicolons_come_back(tag, tmp_path):

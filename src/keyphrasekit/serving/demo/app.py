@@ -11,6 +11,7 @@ from typing import Any
 
 import gradio as gr
 
+from keyphrasekit.corpora.columns import our_column
 from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.errors import InputError
@@ -95,16 +96,18 @@ def _file(work: Service) -> None:
         try:
             rows = work.tag_file(path, method, int(top_k), lambda rows: progress.tqdm(rows, "Tagging", unit="rows"))
         except InputError as error:  # without the server's folder, and the advice on flags
-            raise InputError(re.sub(r"; [^;]* --\S+-field$", "", str(error).replace(file, path.name))) from None
+            raise InputError(
+                re.sub(r"; [^;]* --\S+-field$|: pass --text-field .*", "", str(error).replace(file, path.name))
+            ) from None
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder) / f"{path.stem}-tagged{path.suffix.lower()}"
             write_table(output, [record for _, record in rows])
             stored = download.move_resource_to_block_cache(output)
-        return render("demo/file.html", rows=rows), stored
+        return render("demo/file.html", rows=rows, our_column=our_column), stored
 
     gr.Markdown(
         f"A table with a column called `text` or `abstract`, and perhaps `title`: up to {service.MAX_ROWS} rows, "
-        f"{service.MAX_FILE_CHARS:,} characters of text and {service.MAX_MB} MB. It comes back with one more column. "
+        f"{service.MAX_FILE_CHARS:,} characters of text and {service.MAX_MB} MB. It comes back with our phrases. "
         f"Both files are deleted after {_KEPT_SECONDS // 60} minutes."
     )
     file = gr.File(label=f"Table ({', '.join(service.FILE_TYPES)})", file_types=list(service.FILE_TYPES), height=160)

@@ -67,7 +67,7 @@ class Service:
     def tag_file(
         self, path: Path, method: str, top_k: int, progress: Callable[[list[Any]], Iterable[Any]]
     ) -> list[tuple[Document, dict[str, Any]]]:
-        """Each row's document, and the row with two more columns: the suggestions, and last all the phrases."""
+        """Each row's document, and the row with a column of the phrases, and in generation one of the suggestions."""
         check_choice("The method", method, self.taggers)
         rows = _read_rows(path)
         column = OURS
@@ -76,10 +76,9 @@ class Service:
         tagged = []
         for document, record in progress(rows):
             found = self.taggers[method](document, top_k=top_k)
-            cells: dict[str, Any] = {
-                suggestion_column(column): [phrase["keyphrase"] for phrase in found if not phrase["present"]],
-                column: [phrase["keyphrase"] for phrase in found],
-            }
+            cells: dict[str, Any] = {column: [phrase["keyphrase"] for phrase in found]}
+            if method == "generate":
+                cells[suggestion_column(column)] = [phrase["keyphrase"] for phrase in found if not phrase["present"]]
             if path.suffix.lower() != ".jsonl":
                 cells = {name: "; ".join(phrases) for name, phrases in cells.items()}
             tagged.append((document, record | cells))
