@@ -169,7 +169,7 @@ def test_the_file_tab(tab, tmp_path):
     with page.expect_download() as download:
         panel.locator("a[download='papers-tagged.csv']").click()
     header, first, second = csv.reader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
-    assert header == [*rows[0], "predicted_keyphrases", "suggested_keyphrases"]
+    assert header == [*rows[0], "predicted_keyphrases"]
     assert (first[:3], second[0]) == (rows[1], "'=SUM(A1)")
     assert "Traffic Forecasting" in first[3].split("; ")
 

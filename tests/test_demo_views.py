@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from keyphrasekit.corpora.columns import our_column
 from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.pages.templating import render
 from keyphrasekit.text.document import Document
@@ -31,7 +32,7 @@ VIEWS = {
     },
     "pseudo_labels": {"label": SimpleNamespace(source=f"{TEXT} <mask> end", **LISTS), "mask": "<mask>"},
     "score": {"predictions": {TEXT: True}, "gold": {TEXT: False}, "scores": SCORES},
-    "file": {"rows": [(Document(TEXT), {"id": 1, "predicted_keyphrases": [TEXT, "flow"]})]},
+    "file": {"rows": [(Document(TEXT), {"id": 1, "predicted_keyphrases": [TEXT, "flow"]})], "our_column": our_column},
 }
 
 

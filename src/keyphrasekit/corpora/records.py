@@ -200,7 +200,7 @@ def _phrases(value: Any, separator: str, place: str) -> list[tuple[str, ...]]:
         raise InputError(f"{place}: keyphrases must be a list or a string, not {type(value).__name__}")
     # OpenAlex gives objects, in two layouts.
     named = (item.get("display_name", item.get("keyword", item)) if isinstance(item, dict) else item for item in value)
-    phrases = [[item] if not isinstance(item, list) else item for item in named]
+    phrases: list[Any] = [[item] if not isinstance(item, list) else item for item in named]
     if not all(isinstance(variant, str) for variants in phrases for variant in variants):
         raise InputError(f"{place}: each keyphrase must be a string, or a list of variants")
     cleaned = [tuple(filter(None, map(_clean_label, variants))) for variants in phrases]

@@ -13,10 +13,10 @@ from typing import Any
 
 from keyphrasekit.errors import InputError, first_line
 
-RECIPES = ("cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "paper", "aeke-paper")
+RECIPES = ("cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "ensemble-cpu", "paper", "aeke-paper")
 # Named one by one, so that what a user keeps beside them in a checkout is never published with them.
 BUNDLED = (
-    "models/generator", "models/aeke", "metrics/keyphrase_metrics", "spaces",
+    "models/generator", "models/aeke", "models/descriptive", "metrics/keyphrase_metrics", "spaces",
     *(f"training/recipes/{name}.yaml" for name in RECIPES),
 )  # fmt: skip
 MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data
