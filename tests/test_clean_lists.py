@@ -3,12 +3,13 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import SAMPLES, phrases
 from keyphrasekit.ranking.options import Options
 from keyphrasekit.ranking.selection import Ranking, lowered, select
+from keyphrasekit.ranking.themes import in_sections
 from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.broken_words import join_broken_words
@@ -138,3 +139,16 @@ def test_everyday_texts_get_the_phrases_that_a_person_would_give(request, name, 
 @pytest.mark.parametrize("heading", ["Background", "Conclusion", "Conclusions", "Objective", "Objectives"])
 def test_a_heading_that_runs_into_the_text_is_hidden_when_it_is_the_only_one(heading):
     assert Analysis(Document(f"{heading}Chronic pain is common.")).plain_words == ["Chronic", "pain", "is", "common"]
+
+
+@settings(max_examples=12)
+@given(st.floats(0.5, 1))
+def test_the_ending_of_a_long_document_adds_a_theme_whatever_the_scores(best):
+    def rank(sections):
+        for section in sections:
+            phrase, score = ("owls", best) if section.product.find("owls") else ("peat bogs", 0.01)
+            yield Ranking(section, [section.phrase(section.product.key(phrase)).scored(score)], 0.1, 0.1)
+
+    text = "The owls hunt at night, and they sleep by day. " * 160 + "Last, we turn to the peat bogs of Ireland. " * 5
+    [ranking] = in_sections(rank, [Analysis(Document(text))])
+    assert phrases(select(ranking, Options())) == ["owls", "peat bogs"]

@@ -61,7 +61,7 @@ def _join(analysis: Analysis, sections: Sequence[Ranking]) -> Ranking:
     leading = [list(tidy(itertools.islice(rest, _COUNTED))) for rest in rests]
     themes = _themes(analysis, leading)
     scores = sorted((phrase["score"] for phrase in themes.values()), reverse=True) or [1.0]
-    cut = max(scores[:_THEMES][-1], _WEAKEST * scores[0])
+    cut = round(max(scores[:_THEMES][-1], _WEAKEST * scores[0]), 6)  # as scores are, so that one can equal it
     for phrases in (leading[0], *leading[-2:]):
         keys = (_key(phrase, analysis) for phrase in phrases[:_EDGE] if phrase["present"])
         if key := next((key for key in keys if themes[key]["score"] < cut), None):
