@@ -30,7 +30,7 @@ def test_the_model_learns_present_and_absent_phrases(tiny):
 
 def test_the_export_is_portable(tiny_model, tiny_bart):
     config = json.loads((tiny_model / "config.json").read_text())
-    assert (config["format_version"], config["text_form"], config["separator"]) == (1, "natural", "[sep]")
+    assert (config["format_version"], config["text_form"], config["separator"]) == (2, "natural", "[sep]")
     assert 0 < config["cut"] < 1
     assert {str(tensor.dtype) for tensor in weights(tiny_model).values()} == {"torch.float16"}
     for path in tiny_model.iterdir():

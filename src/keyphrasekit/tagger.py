@@ -145,6 +145,20 @@ class Tagger:
         shape, documents = read_inputs(inputs, chosen.max_chars)
         return in_shape(shape, (model.diagnose(Analysis(document), chosen) for document in documents))
 
+    def beams(self, inputs: Any, **options: Any) -> Any:
+        """Everything that the generator writes for each document, before any filter: dicts with `text` and `score`.
+
+        Args:
+            inputs: One document or many, as for a call.
+            options: As for a call. `ranking`, `preset` and `num_beams` decide which searches are run.
+        """
+        if self.method != "generate":
+            raise AttributeError("only the method 'generate' has beams")
+        model, chosen = self._prepare(options)
+        shape, documents = read_inputs(inputs, chosen.max_chars)
+        decoded = model.decode(map(Analysis, documents), chosen)
+        return in_shape(shape, ([beam.shown() for beam in own.beams()] for own in decoded))
+
     def save_pretrained(self, save_directory: str | Path) -> None:
         """Write a folder that is complete in itself, and that `model=` opens."""
         copy_model(self.folder, Path(save_directory))

@@ -13,7 +13,7 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
 _ROLES = ("id", "title", "text", "keyphrases", "year")
-_ONLY = {"generate": ("num_beams", "ranking", "backend", "dtype"), "extract": ("strategy", "explain", "learners")}
+_ONLY = {"generate": ("num_beams", "ranking", "backend", "dtype"), "extract": ("strategy", "learners")}
 _DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
@@ -103,7 +103,12 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--dtype", choices=["auto", "float32", "bfloat16", "float16"], help="for transformers' decoder (half on a GPU)")
     add = parser.add_argument_group("with --method extract").add_argument
     add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (the model's)")
-    add("--explain", action="store_true", default=None, help="add each learner's vote to each phrase")
+    add(
+        "--explain",
+        action="store_true",
+        default=None,
+        help="add each phrase's sources and beams, or the learners' votes",
+    )
     add(
         "--learner",
         action="append",

@@ -52,7 +52,7 @@ def _generator(keys: dict[str, Any], path: Path, overwrite: bool) -> None:
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
         scores = run_recipe(recipe, overwrite)
     if scores:
-        _announce(recipe.output, scores["beams"])
+        _announce(recipe.output, scores)
 
 
 def _ranker(keys: dict[str, Any], path: Path, overwrite: bool) -> None:

@@ -85,6 +85,10 @@ class KeyphraseGenerationPipeline(KeyphrasePipeline):
     TASK = "keyphrase-generation"
     METHOD = "generate"
 
+    def beams(self, inputs: Any, **options: Any) -> Any:
+        """Everything that the generator writes for each document, before any filter."""
+        return self.tagger.beams(inputs, **options)
+
 
 class KeyphraseExtractionPipeline(KeyphrasePipeline):
     """Present keyphrases from an ensemble that is weighted for each document."""

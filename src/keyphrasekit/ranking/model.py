@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.features import Features
 from keyphrasekit.ranking.network import Network
-from keyphrasekit.ranking.pool import Pool
+from keyphrasekit.ranking.pool import SOURCES, Pool
 from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.embeddings import MeanEmbedder, unit
@@ -87,13 +87,14 @@ class Ranker:
         size = -(-len(words) // max(1, len(words) // _PASSAGE))
         return unit(self.embedder([" ".join(words[n : n + size]) for n in range(0, len(words), size)]).sum(0))
 
-    def rank(self, features: Features) -> list[Keyphrase]:
-        """The candidates with their probabilities, best first."""
+    def rank(self, features: Features, explain: bool = False) -> list[Keyphrase]:
+        """The candidates with their probabilities, best first. With `explain`, each names its sources."""
         unfamiliar = features.familiarity < self.settings.least_familiarity
-        phrases = [
-            phrase.scored(score)
-            for candidate, score in zip(features.candidates, self.network(features.rows).tolist(), strict=True)
-            if candidate.phrase.spans or not unfamiliar or candidate.entry is None
-            if (phrase := whole_phrase(candidate.phrase, features.analysis))
-        ]
+        phrases = []
+        for candidate, score in zip(features.candidates, self.network(features.rows).tolist(), strict=True):
+            is_guess = unfamiliar and not candidate.phrase.spans and candidate.entry is not None
+            if not is_guess and (phrase := whole_phrase(candidate.phrase, features.analysis)):
+                phrases.append(phrase.scored(score))
+                if explain:
+                    phrases[-1]["sources"] = [source for source in SOURCES if source in candidate.sources]
         return sorted(phrases, key=lambda phrase: -phrase["score"])

@@ -29,10 +29,13 @@ class Options:
     batch_size: int = 16
     num_workers: int | None = None
     max_chars: int = MAX_CHARS
+    explain: bool = False
 
     def __post_init__(self) -> None:
         if self.max_words and self.min_words > self.max_words:
             raise InputError(f"min_words ({self.min_words}) is over max_words ({self.max_words})")
+        if self.explain and self.style != "keywords":
+            raise InputError("explain shows what ranks only the style 'keywords'")
 
     @classmethod
     def check(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,15 +80,12 @@ class ExtractionOptions(Options):
     """The options of "extract". The ensemble checks `strategy` and has its default, since it knows the learners."""
 
     strategy: str | None = None
-    explain: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.preset == "fast" and (self.explain or self.strategy not in (None, "adaptive")):
             name = "explain" if self.explain else "strategy"
             raise InputError(f"{name} conflicts with preset='fast', which has no vote")
-        if self.explain and self.style != "keywords":
-            raise InputError("explain shows the vote, which ranks only the style 'keywords'")
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -109,6 +109,53 @@ class Int8Decoder:
                 yield self._collect(pending.popleft())
         yield from map(self._collect, pending)
 
+    def fill(
+        self, sources: Iterable[list[int]], slots: list[int], max_tokens: int, batch_size: int
+    ) -> Iterator[list[Hypothesis]]:
+        """A search for each slot would run the encoder for each. So the slots are taken as alternative first tokens.
+
+        A second search, which stops there, gives the share of those tokens in the scores.
+        """
+
+        def start(source: list[int]) -> tuple[list[int], Any, Any]:
+            alternatives = {"return_alternatives": True, "num_hypotheses": len(slots)}
+            return source, *(self._greedy(source, [], 1 + size, **alternatives) for size in (0, max_tokens))
+
+        def finish(source: list[int], *jobs: Any) -> list[Hypothesis]:
+            starts, found = ({beam.ids[1]: beam for beam in self._collect(job)} for job in jobs)
+            # A model that has hardly been trained does not yet put every slot among the likeliest tokens.
+            missing = {slot: self._greedy(source, [slot], max_tokens) for slot in slots if slot not in found}
+            filled = []
+            for slot in slots:
+                ids, total = self._collect(missing[slot])[0] if slot in missing else found[slot]
+                total -= 0 if slot in missing else starts[slot].score
+                filled.append(Hypothesis(ids[2:], total / len(ids[2:])))
+            return filled
+
+        pending: deque[tuple[list[int], Any, Any]] = deque()
+        for source in sources:
+            pending.append(start(source))
+            if len(pending) >= batch_size:
+                yield finish(*pending.popleft())
+        yield from itertools.starmap(finish, pending)
+
+    def _greedy(self, source: list[int], prefix: list[int], max_tokens: int, **options: Any) -> Any:
+        """A job whose scores are sums of the log probabilities after the prefix."""
+        spell = self._tokenizer.id_to_token
+        return self._replicas.get().translate_batch(
+            [list(map(spell, source))],
+            target_prefix=[[self._first_token, *map(spell, prefix)]],
+            beam_size=1,
+            length_penalty=0,
+            max_input_length=0,
+            max_decoding_length=1 + len(prefix) + max_tokens,
+            min_decoding_length=0,
+            return_scores=True,
+            return_end_token=True,
+            asynchronous=True,
+            **options,
+        )[0]
+
     def _submit(
         self,
         sources: list[list[int]],

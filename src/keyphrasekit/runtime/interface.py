@@ -31,7 +31,7 @@ class Hypothesis(NamedTuple):
 
 
 class Decoder(Protocol):
-    """Runs beam search."""
+    """Runs beam search, or fills One2Set's slots."""
 
     def decode(
         self, sources: Iterable[list[int]], search: Search, batch_size: int, shortlist: bool, stop: int | None = None
@@ -40,3 +40,8 @@ class Decoder(Protocol):
 
         With `shortlist`, it may save time by leaving unlikely tokens out. A beam also ends at the token `stop`.
         """
+
+    def fill(
+        self, sources: Iterable[list[int]], slots: list[int], max_tokens: int, batch_size: int
+    ) -> Iterator[list[Hypothesis]]:
+        """For each source, what greedy decoding writes after each of the tokens `slots`, in their order."""

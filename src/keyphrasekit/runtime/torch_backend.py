@@ -12,13 +12,14 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, GenerationConfig
+from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging as transformers_logging
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.devices import usable_dtype
 from keyphrasekit.runtime.interface import Floats, Hypothesis, Search
 from keyphrasekit.runtime.tensors import Tensors
-from keyphrasekit.runtime.weights import Weights
+from keyphrasekit.runtime.weights import Weights, opening_ids
 from keyphrasekit.store.config import reading
 
 logger = logging.getLogger(__name__)
@@ -110,7 +111,8 @@ class TorchDecoder:
         self.model = load_seq2seq(weights).to(device, usable_dtype(torch.device(device), dtype))
         self.largest_batch = 1 if device == "cpu" else sys.maxsize
         # Replaced, and not passed to `generate`, which would fill the gaps with bart-base's summarisation settings.
-        first = getattr(self.model.config, "bos_token_id", None)
+        self._opening = opening_ids(weights.tokenizer)
+        first = next(iter(self._opening), None)
         self.model.generation_config = plain_generation_config(self.model.config, forced_bos_token_id=first)
 
     def decode(
@@ -132,6 +134,33 @@ class TorchDecoder:
                 remaining = itertools.chain(batch, remaining)
                 torch.cuda.empty_cache()
                 logger.info("Memory ran out, so batches now hold %d windows", self.largest_batch)
+
+    def fill(
+        self, sources: Iterable[list[int]], slots: list[int], max_tokens: int, batch_size: int
+    ) -> Iterator[list[Hypothesis]]:
+        """A source's slots are one batch, and share one pass of the encoder."""
+        return (self._fill(source, slots, max_tokens) for source in sources)
+
+    @torch.no_grad()
+    def _fill(self, source: list[int], slots: list[int], max_tokens: int) -> list[Hypothesis]:
+        config = self.model.config
+        ids = torch.tensor([source], device=self.model.device)
+        starts = ids.new_tensor([[config.decoder_start_token_id, *self._opening, slot] for slot in slots])
+        states = self.model.get_encoder()(input_ids=ids).last_hidden_state
+        output = self.model.generate(
+            encoder_outputs=BaseModelOutput(states.expand(len(slots), -1, -1)),
+            attention_mask=ids.new_ones(len(slots), len(source)),
+            decoder_input_ids=starts,
+            max_new_tokens=max_tokens,
+            output_scores=True,
+            return_dict_in_generate=True,
+        )
+        steps = self.model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True)
+        filled = []
+        for written, scores in zip(output.sequences[:, starts.shape[1] :].tolist(), steps, strict=True):
+            length = written.index(config.eos_token_id) + 1 if config.eos_token_id in written else len(written)
+            filled.append(Hypothesis(written[:length], float(scores[:length].mean())))
+        return filled
 
     def _generate(self, batch: list[list[int]], search: Search, stop: int | None) -> list[Hypothesis]:
         padding = self.model.config.pad_token_id

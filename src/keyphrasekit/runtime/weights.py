@@ -1,5 +1,6 @@
 """A transformer's files, and what can be read from them without torch or transformers."""
 
+import itertools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -73,3 +74,10 @@ class Weights:
     def special_id(self, role: str) -> int:
         """The id of such a token."""
         return int(self.tokenizer.token_to_id(self.special_token(role)))
+
+
+def opening_ids(tokenizer: Any) -> list[int]:
+    """The tokens that a tokenizer puts before every text: `<s>` for BART, and none for T5."""
+    encoding = tokenizer.encode("a")
+    pairs = zip(encoding.ids, encoding.special_tokens_mask, strict=True)
+    return [token for token, _ in itertools.takewhile(lambda pair: pair[1], pairs)]

@@ -5,14 +5,16 @@ from typing import Any
 
 from keyphrasekit.errors import InputError
 
-VERSIONS = {"generator": 1, "ranker": 3, "ensemble": 3}
+VERSIONS = {"generator": 2, "ranker": 3, "ensemble": 3}
 # What a version took for granted, and the next one names.
 _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
+    ("generator", 1): {"slots": [], "long_texts": "windows"},
     ("ranker", 1): {"document_vector": "embedder"},
     ("ensemble", 1): {"vector_layer": "middle"},
     ("ranker", 2): {"noun_phrases": 0},
     ("ensemble", 2): {"strategy": "adaptive", "centred": False},
 }
+_BART_LINEAR_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 
 
 def migrate(kind: str, config: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -23,3 +25,12 @@ def migrate(kind: str, config: dict[str, Any], path: Path) -> dict[str, Any]:
     for earlier in range(version, VERSIONS[kind]):
         config = _IMPLIED[kind, earlier] | config
     return config | {"format_version": VERSIONS[kind]}
+
+
+def migrate_plan(plan: dict[str, Any]) -> dict[str, Any]:
+    """A training run's stored settings in today's form, so that it can be resumed or extended."""
+    if "trainer" not in plan or "paradigm" in plan:  # not a generator's, or not an earlier one
+        return plan
+    if plan["lora"] and plan["lora"]["modules"] == _BART_LINEAR_LAYERS:
+        plan = plan | {"lora": plan["lora"] | {"modules": None}}
+    return plan | {"paradigm": "one2seq", "schedule": "linear", "clipping": 1, "shuffle": "by-length"}

@@ -26,6 +26,14 @@ class Span(TypedDict):
     end: int
 
 
+class WrittenBeam(TypedDict):
+    """What a generator wrote, its length-normalised probability, and whether it ended before the length limit."""
+
+    text: str
+    score: float
+    finished: bool
+
+
 class Keyphrase(TypedDict):
     """One result, ready for JSON. `below_cut` marks one that the model would leave out by default."""
 
@@ -35,6 +43,8 @@ class Keyphrase(TypedDict):
     spans: list[Span]
     below_cut: NotRequired[bool]
     votes: NotRequired[dict[str, float]]
+    sources: NotRequired[list[str]]
+    beams: NotRequired[list[WrittenBeam]]
 
 
 @dataclass(frozen=True, slots=True)

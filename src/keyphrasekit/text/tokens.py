@@ -10,7 +10,8 @@ from keyphrasekit.text.markup import noise_spans
 
 MAX_WORD_CHARS = 100
 MAX_SENTENCE_TOKENS = 500
-PLACEHOLDER = r"\[(?:absent|digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos)>"  # control tokens of models and corpora
+# The control tokens of models and corpora.
+PLACEHOLDER = r"\[(?:absent|digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos|extra_id_\d{1,3})>"
 
 _RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
 _JOINT = (

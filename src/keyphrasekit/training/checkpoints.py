@@ -9,6 +9,7 @@ from typing import Any
 from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.processes import wait
 from keyphrasekit.store.atomic import write_text
+from keyphrasekit.store.migrations import migrate_plan
 from keyphrasekit.store.resume import check_same_run
 
 STATE_FILE = "trainer_state.json"
@@ -17,7 +18,7 @@ STATE_FILE = "trainer_state.json"
 def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -> None:
     """Refuse to resume under other settings than those in the folder's `plan.json`, apart from the `free` ones."""
     if has_begun(folder):
-        before = read_json(folder / "plan.json")
+        before = migrate_plan(read_json(folder / "plan.json"))
         # A setting that the stored plan does not mention was off.
         now = {key: value for key, value in plan.items() if value or key in before}
         now |= {key: before.get(key) for key in free}

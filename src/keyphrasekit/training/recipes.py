@@ -80,7 +80,8 @@ def check_recipe(kind: type[Kind], data: dict[str, Any], path: str | Path) -> Ki
     except ValidationError as error:
         problem = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")  # a typo also leaves a key missing
         reason = "not a recipe key" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise InputError(f"{path}: {'.'.join(map(str, problem['loc']))}: {reason}") from None
+        place = ": ".join(filter(None, [str(path), ".".join(map(str, problem["loc"]))]))
+        raise InputError(f"{place}: {reason.removeprefix('Value error, ')}") from None
 
 
 def _without_paths(value: Any) -> Any:

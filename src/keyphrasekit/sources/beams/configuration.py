@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.runtime.interface import Search
@@ -23,7 +24,9 @@ class Evidence:
 class GeneratorConfig:
     """`base_models` maps a role to a `name` and `revision`. `separator` stands between title and body.
 
-    A model that `writes_absent` has learned to give absent phrases alone when its input asks for them.
+    A model that `writes_absent` has learned to give absent phrases alone when its input asks for them. A One2Set
+    model has `slots`: the token that starts each, first those for present phrases and then as many for absent ones.
+    `long_texts` are read in windows, or cut at `max_source_tokens`.
     """
 
     base_models: dict[str, dict[str, str | None]]
@@ -34,6 +37,8 @@ class GeneratorConfig:
     evidence: Evidence = field(default_factory=Evidence)
     cut: float = 0.0
     writes_absent: bool = False
+    slots: list[int] = field(default_factory=list)
+    long_texts: Literal["windows", "cut"] = "windows"
     format_version: int = VERSIONS["generator"]
 
     @classmethod
@@ -42,6 +47,8 @@ class GeneratorConfig:
         data = read_json(folder / "config.json")
         if isinstance(data, dict) and data.get("model_type") == "keyphrase-ensemble":
             raise InputError(f"{folder} is an ensemble: use the task keyphrase-extraction (--method extract)")
+        if isinstance(data, dict) and data.get("model_type") == "exhird":
+            raise InputError(f"{folder} is ExHiRD-h, which only keyphrasekit.training.baselines.predict runs")
         if isinstance(data, dict) and "format_version" not in data:
             raise InputError(f"{folder} is not a keyphrase generator: its config.json is not from `keyphrasekit train`")
         return read_config(cls, folder / "config.json", "generator")

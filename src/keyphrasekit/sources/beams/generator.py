@@ -9,7 +9,7 @@ from typing import Any
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.interface import Decoder, Hypothesis, Search
 from keyphrasekit.runtime.threads import until_failure
-from keyphrasekit.runtime.weights import Weights
+from keyphrasekit.runtime.weights import Weights, opening_ids
 from keyphrasekit.sources.beams.configuration import GeneratorConfig
 from keyphrasekit.sources.beams.forms import DELIMITER, ask_for_absent, join_fields, write_sentences
 from keyphrasekit.sources.beams.grounding import Grounder
@@ -64,13 +64,18 @@ class Generator:
 
         With `absent`, the model is asked for absent phrases, and each beam ends after one. That takes no
         `shortlist`, which would save no time, and under which CTranslate2 may miss the end of a phrase.
+        A One2Set model's beams are its slots that are not null, and only the search's length limit applies to it.
         """
         failures: list[Exception] = []
         prepared = ((analysis, self.sources(analysis, absent)) for analysis in analyses)
         ahead, behind = itertools.tee(until_failure(prepared, failures))
         stop = self.weights.tokenizer.token_to_id(DELIMITER) if absent else None
         inputs = (ids for _, sources in ahead for ids in sources)
-        decoded = self.decoder.decode(inputs, search, batch_size, shortlist and not absent, stop)
+        if self.settings.slots:
+            filled = self.decoder.fill(inputs, self.settings.slots, search.max_new_tokens, batch_size)
+            decoded = (self._best_first(slots[len(slots) // 2 if absent else 0 :]) for slots in filled)
+        else:
+            decoded = self.decoder.decode(inputs, search, batch_size, shortlist and not absent, stop)
         for analysis, sources in behind:
             yield analysis, [list(map(self._as_text, beams)) for beams in itertools.islice(decoded, len(sources))]
         if failures:
@@ -85,7 +90,8 @@ class Generator:
         """The token ids of a document's windows. Those with nothing to find are left out."""
         settings = self.settings
         limit = settings.max_source_tokens - _RESERVED_TOKENS
-        parts = windows(analysis.sentences, self._size, limit)
+        is_cut = settings.long_texts == "cut"
+        parts = [analysis.sentences] if is_cut else windows(analysis.sentences, self._size, limit)
         if len(parts) > 2:  # the model favours what a window starts with, so a long text's ending gets one of its own
             parts.append(windows(parts[-1], self._size, limit // 4)[-1])
         most = min(_OPENING_TOKENS, settings.max_source_tokens) if absent else settings.max_source_tokens
@@ -100,16 +106,21 @@ class Generator:
         return sources
 
     def _size(self, sentence: Sentence) -> int:
-        return len(self.weights.tokenizer.encode(" " + write_sentences([sentence], self.settings.text_form))) - 2
+        text = " " + write_sentences([sentence], self.settings.text_form)
+        return len(self.weights.tokenizer.encode(text, add_special_tokens=False))
+
+    def _best_first(self, slots: list[Hypothesis]) -> list[Hypothesis]:
+        _, last = self._ends
+        return sorted((slot for slot in slots if slot.ids != [last]), key=lambda slot: -slot.score)
 
     def _as_text(self, beam: Hypothesis) -> RawBeam:
         first, last = self._ends
-        ids = [token for token in itertools.takewhile(last.__ne__, beam.ids) if token != first]
+        ids = [token for token in itertools.takewhile(last.__ne__, beam.ids) if token not in first]
         return RawBeam(self.weights.tokenizer.decode(ids, skip_special_tokens=False), beam.score, last in beam.ids)
 
     @cached_property
-    def _ends(self) -> tuple[int | None, int]:
-        return self.weights.config.get("bos_token_id"), self.weights.special_id("eos")
+    def _ends(self) -> tuple[list[int], int]:
+        return opening_ids(self.weights.tokenizer), self.weights.special_id("eos")
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from keyphrasekit.sources.beams.configuration import Evidence
 from keyphrasekit.sources.beams.forms import DELIMITER
 from keyphrasekit.sources.beams.grounding import Grounder
-from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.document import Keyphrase, WrittenBeam
 from keyphrasekit.text.keys import Key
 from keyphrasekit.text.phrases import Phrase
 
@@ -22,6 +22,15 @@ class RawBeam(NamedTuple):
     score: float
     finished: bool
 
+    @property
+    def probability(self) -> float:
+        """The score, between 0 and 1."""
+        return math.exp(min(self.score, 0))
+
+    def shown(self) -> WrittenBeam:
+        """The beam as users get it."""
+        return WrittenBeam(text=self.text.strip(), score=round(self.probability, 6), finished=self.finished)
+
 
 class Beam(NamedTuple):
     """A beam's distinct phrases in order, and its length-normalised probability."""
@@ -34,28 +43,7 @@ def read_beam(beam: RawBeam, ground: Grounder) -> Beam:
     """Split a beam into phrases. One that was cut off by the length limit loses its last."""
     pieces = beam.text.split(DELIMITER)
     phrases = filter(None, map(ground, pieces if beam.finished else pieces[:-1]))
-    return Beam(list({phrase.key: phrase for phrase in phrases}.values()), math.exp(min(beam.score, 0)))
-
-
-def paper_ranking(windows: Sequence[Sequence[Beam]]) -> list[Keyphrase]:
-    """Every beam's phrases in beam order, each scored by the first beam that holds it.
-
-    A long document's windows take turns, and a score is never above the one before it.
-    """
-    turns = []
-    for beams in windows:
-        first: dict[Key, tuple[Phrase, float]] = {}
-        for beam in beams:
-            for phrase in beam.phrases:
-                first.setdefault(phrase.key, (phrase, beam.probability))
-        turns += list(enumerate(first.values()))
-    ranked: dict[Key, Keyphrase] = {}
-    ceiling = 1.0
-    for _, (phrase, probability) in sorted(turns, key=lambda turn: turn[0]):
-        if phrase.key not in ranked:
-            ceiling = min(ceiling, probability)
-            ranked[phrase.key] = phrase.scored(ceiling)
-    return list(ranked.values())
+    return Beam(list({phrase.key: phrase for phrase in phrases}.values()), beam.probability)
 
 
 def evidence_ranking(windows: Sequence[Sequence[Beam]], evidence: Evidence) -> list[Keyphrase]:

@@ -48,6 +48,7 @@ def bart_settings(generator: Generator, seed: int) -> Training:
         base_revision=base[1] if base else None,
         start=str(generator.folder),
         form="paper" if settings.text_form == "paper" else "natural",
+        paradigm="one2set" if settings.slots else "one2seq",
         lora=Lora() if base else None,
         lowercase_targets=True,
         dropout=0,

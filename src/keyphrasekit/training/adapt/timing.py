@@ -22,7 +22,7 @@ from keyphrasekit.training.adapt.plan import BATCH, Rates
 from keyphrasekit.training.bank.building import build_bank
 from keyphrasekit.training.encoder.trainer import labelled_windows, new_model
 from keyphrasekit.training.generator.data import encode_splits
-from keyphrasekit.training.generator.trainer import load_trainable
+from keyphrasekit.training.generator.loading import load_trainable
 
 _LOADS = 16  # all the loading, saving and converting that is to come takes about this many loads of BART
 _FIXED_SECONDS = 20
@@ -49,7 +49,7 @@ def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rat
     tagging = rate(lambda batch: list(generation.rank(map(Analysis, batch), GenerationOptions(), threads=1)))
 
     start = time.perf_counter()
-    bart, tokenizer = load_trainable(settings, None)
+    bart, paradigm = load_trainable(settings, None)
     overhead = _FIXED_SECONDS + _LOADS * min(time.perf_counter() - start, 3)
     heads = new_model(stages.span_settings(ranker))
     bart.to(device)
@@ -57,8 +57,8 @@ def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rat
 
     def bart_step(batch: Sequence[Document]) -> None:
         rows = datasets.Dataset.from_list(stages.labelled_rows(_labelled(batch), settings.form))
-        encoded = encode_splits(datasets.DatasetDict(train=rows), tokenizer, settings)["train"]
-        _step(bart, bart(**DataCollatorForSeq2Seq(tokenizer)(list(encoded)).to(device)).loss)
+        encoded = encode_splits(datasets.DatasetDict(train=rows), paradigm)["train"]
+        _step(bart, paradigm.summed_loss(bart, DataCollatorForSeq2Seq(paradigm.tokenizer)(list(encoded)).to(device)))
 
     def span_step(batch: Sequence[Document]) -> None:
         learns = torch.ones(len(heads.heads), dtype=torch.bool)

@@ -14,9 +14,9 @@ from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.generation.dataset_folder import read_manifest, row_fingerprints
-from keyphrasekit.sources.beams.forms import DELIMITER
 from keyphrasekit.store.files import MANIFEST
-from keyphrasekit.training.generator.recipe import Stage, Training
+from keyphrasekit.training.generator.paradigm import Paradigm
+from keyphrasekit.training.generator.recipe import Stage
 
 _HASHES = "fingerprints"
 
@@ -27,24 +27,34 @@ def load_stage_data(stage: Stage, form: str) -> datasets.DatasetDict:
     if entry.get("settings", {}).get("form", form) != form:
         raise InputError(f"{stage.dataset} is in the {entry['settings']['form']} form, but the recipe says {form}")
     try:
-        data = datasets.load_dataset(stage.dataset, config)
-    except (OSError, ValueError) as error:
-        reason = first_line(error) if Path(stage.dataset).exists() else "no such folder or Hub id"
+        is_saved = Path(stage.dataset, datasets.config.DATASETDICT_JSON_FILENAME).is_file()
+        data = datasets.load_from_disk(stage.dataset) if is_saved else datasets.load_dataset(stage.dataset, config)
+    except (OSError, ValueError, datasets.exceptions.DatasetsError) as error:
+        reason = first_line(error.__cause__ or error) if Path(stage.dataset).exists() else "no such folder or Hub id"
         raise InputError(
-            f"cannot load {stage.config!r} from {stage.dataset} ({reason}); `keyphrasekit dataset` builds it"
+            f"cannot load {repr(stage.config) if stage.config else 'rows'} from {stage.dataset} ({reason}); "
+            "`keyphrasekit dataset` builds it"
         ) from error
     limits = {"train": stage.max_rows, "validation": stage.max_validation_rows}
     for split in limits:
         if split not in data or not {"source", "target"} <= set(data[split].column_names):
-            raise InputError(f"{stage.dataset} ({stage.config}) needs a {split} split with 'source' and 'target'")
+            raise InputError(f"{stage.dataset} needs a {split} split with 'source' and 'target'")
     splits = datasets.DatasetDict()
     for split, limit in limits.items():
         rows = data[split].select(range(len(data[split]))[:limit])
+        _check_strings(rows, f"{stage.dataset}, {split} row")
         splits[split] = rows.add_column(_HASHES, [" ".join(sorted(own)) for own in row_fingerprints(rows, entry)])
     return splits
 
 
-def _find_config(stage: Stage) -> tuple[str, dict[str, Any]]:
+def _check_strings(rows: datasets.Dataset, place: str) -> None:
+    for column, wanted in {"source": "a string", "target": "a string with ';' between its phrases"}.items():
+        for number, value in enumerate(rows[column][:], 1):
+            if not isinstance(value, str):
+                raise InputError(f"{place} {number}: {column!r} is {type(value).__name__}, not {wanted}")
+
+
+def _find_config(stage: Stage) -> tuple[str | None, dict[str, Any]]:
     """The config that holds the stage's documents, and its set's entry in the manifest if there is one."""
     folder = Path(stage.dataset)
     if not folder.exists():
@@ -78,32 +88,28 @@ def stage_digest(data: datasets.DatasetDict) -> str:
     return digest.hexdigest()
 
 
-def encode_splits(data: datasets.DatasetDict, tokenizer: Any, recipe: Training) -> datasets.DatasetDict:
+def encode_splits(data: datasets.DatasetDict, paradigm: Paradigm) -> datasets.DatasetDict:
     """Token ids for the trainer."""
-
-    def encode(batch: dict[str, list[str]]) -> dict[str, Any]:
-        # A space before every phrase gives it the tokens that it has in running text, so it can be copied.
-        targets = [" " + target.replace(DELIMITER, f"{DELIMITER} ") for target in batch["target"]]
-        if recipe.lowercase_targets:
-            targets = [target.lower() for target in targets]
-        inputs = tokenizer(batch["source"], truncation=True, max_length=recipe.max_source_tokens)
-        labels = tokenizer(targets, truncation=True, max_length=recipe.max_target_tokens)["input_ids"]
-        return {**inputs, "labels": labels}
-
-    return data.map(encode, batched=True, remove_columns=data["train"].column_names, load_from_cache_file=False)
+    return data.map(
+        paradigm.encode,
+        input_columns=["source", "target"],
+        remove_columns=data["train"].column_names,
+        load_from_cache_file=False,
+    )
 
 
 class EpochSampler(torch.utils.data.Sampler):
-    """Batches of similar length, in an order that depends only on the seed and the epoch.
+    """Batches of similar length, or with `plain` any rows, in an order that depends only on the seed and the epoch.
 
     The trainer's own `group_by_length` draws on the global random state, so a resumed epoch would be shuffled
     anew, with some rows seen twice and others not at all.
     """
 
-    def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
+    def __init__(self, lengths: list[int], batch_size: int, seed: int, shuffle: str = "by-length") -> None:
         self._lengths = lengths
         self._batch_size = batch_size
         self._seed = seed
+        self._is_plain = shuffle == "plain"
         self._epoch = 0
 
     def set_epoch(self, epoch: int) -> None:
@@ -115,4 +121,7 @@ class EpochSampler(torch.utils.data.Sampler):
 
     def __iter__(self) -> Iterator[int]:
         generator = torch.Generator().manual_seed(self._seed * 10_007 + self._epoch)
-        yield from get_length_grouped_indices(self._lengths, self._batch_size, generator=generator)
+        if self._is_plain:
+            yield from torch.randperm(len(self), generator=generator).tolist()
+        else:
+            yield from get_length_grouped_indices(self._lengths, self._batch_size, generator=generator)

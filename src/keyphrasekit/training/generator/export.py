@@ -20,12 +20,16 @@ from keyphrasekit.store.files import describe, fetch
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import learn_words
+from keyphrasekit.training.baselines.export import EXHIRD, export_exhird
 from keyphrasekit.training.checkpoints import read_json
+from keyphrasekit.training.generator.control_tokens import ControlTokens
 from keyphrasekit.training.generator.data import document_hashes, load_stage_data, without_documents
+from keyphrasekit.training.generator.loading import load_trainable
 from keyphrasekit.training.generator.model_card import model_card
+from keyphrasekit.training.generator.one2set import slot_ids
 from keyphrasekit.training.generator.recipe import Recipe
 from keyphrasekit.training.generator.stages import StageData, prepare_stages, training_record
-from keyphrasekit.training.generator.trainer import load_trainable, train_stages
+from keyphrasekit.training.generator.trainer import train_stages
 from keyphrasekit.training.generator.tuning import tune
 from keyphrasekit.training.output import GENERATOR, OutputFolder
 
@@ -34,7 +38,8 @@ _WORD_ROWS = 20_000  # of each stage; more would add only rare words
 
 def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any] | None:
     """Train what is left of the recipe. The main process exports the result, and returns its validation scores."""
-    output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, GENERATOR, "generator", overwrite)
+    kind = EXHIRD if recipe.paradigm == "exhird-h" else GENERATOR
+    output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, kind, "generator", overwrite)
     output.check(resumes=any(recipe.checkpoint_folder.glob("*/report.json")))
     hub = recipe.destination if is_main() else None
 
@@ -49,7 +54,11 @@ def run_recipe(recipe: Recipe, overwrite: bool = False) -> dict[str, Any] | None
     if not is_main():
         return None
     with output.writing() as draft:
-        scores = _export(recipe, stages, best, reports, draft)
+        if kind is EXHIRD:
+            validation = list(stages.values())[-1].splits["validation"]
+            scores = export_exhird(best, list(_documents(validation, recipe.tuning_rows)), draft)
+        else:
+            scores = _export(recipe, stages, best, reports, draft)["beams"]
     if hub:
         hub.push(output.path.resolve())
     return scores
@@ -65,11 +74,15 @@ def _export(
     record = training_record(fetch(recipe.start)) if recipe.start else CorpusRecord({}, [])
     record = record.including(hashes=(one for own in splits for one in document_hashes(own["train"])))
     record.save(draft)
+    tokenizer = AutoTokenizer.from_pretrained(draft)
+    has_titles = any(document.title for document in seen)  # TPG alone never shows it one
     GeneratorConfig(
         base_models={"generator": describe(recipe.base_model, recipe.base_revision)},
         text_form=recipe.form,
-        separator=SEP if any(document.title for document in seen) else "",  # TPG alone never shows it a title
+        separator=ControlTokens(tokenizer).separator if has_titles else "",
         max_source_tokens=recipe.max_source_tokens,
+        long_texts=recipe.long_texts,
+        slots=slot_ids(tokenizer) if recipe.paradigm == "one2set" else [],
         search=Search(**recipe.search.model_dump()),
         writes_absent=any(source.startswith(ABSENT) for source in splits[-1]["train"][:_WORD_ROWS]["source"]),
     ).write(draft)
@@ -118,4 +131,5 @@ def _documents(rows: Any, limit: int) -> Iterator[Document]:
         if str(row.get("id")).endswith("#masked"):  # a copy of the row before
             continue
         title, _, text = row["source"].removeprefix(f"{ABSENT} ").rpartition(f" {SEP} ")
-        yield Document(text, title, keyphrases=tuple((phrase,) for phrase in row["target"].split(DELIMITER)))
+        phrases = map(str.strip, row["target"].split(DELIMITER))
+        yield Document(text, title, keyphrases=tuple((phrase,) for phrase in phrases if phrase))

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from transformers import DataCollatorForSeq2Seq
 
-
-def summed_loss(model: Any, batch: Any) -> torch.Tensor:
-    """The sum of the losses of a batch's target tokens."""
-    return model(**batch).loss * batch["labels"].ne(-100).sum()
+from keyphrasekit.training.generator.paradigm import Paradigm
 
 
 def own_batches(accelerator: Any, rows: Sequence[int], size: int) -> list[Sequence[int]]:
@@ -17,13 +15,14 @@ def own_batches(accelerator: Any, rows: Sequence[int], size: int) -> list[Sequen
     return batches[accelerator.process_index :: accelerator.num_processes]
 
 
-def validation_loss(accelerator: Any, model: Any, split: Any, collate: Any, batch_size: int) -> float:
+def validation_loss(accelerator: Any, model: Any, split: Any, paradigm: Paradigm, batch_size: int) -> float:
     """The mean loss of a target token, whatever the batch size and the number of processes."""
     model = accelerator.unwrap_model(model).eval()
+    collate = DataCollatorForSeq2Seq(paradigm.tokenizer)
     total = torch.zeros((), device=accelerator.device)
     with torch.no_grad():
         for rows in own_batches(accelerator, range(len(split)), batch_size):
-            total += summed_loss(model, collate([split[n] for n in rows]).to(accelerator.device))
+            total += paradigm.summed_loss(model, collate([split[n] for n in rows]).to(accelerator.device))
     model.train()
     return float(accelerator.reduce(total, "sum")) / sum(map(len, split["labels"]))
 

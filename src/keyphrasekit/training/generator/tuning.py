@@ -9,9 +9,10 @@ from tqdm.auto import tqdm
 
 from keyphrasekit.scoring.inputs import Case
 from keyphrasekit.scoring.scores import Counts, average, score_cases
+from keyphrasekit.sources.beams.as_written import paper_ranking
 from keyphrasekit.sources.beams.configuration import Evidence, GeneratorConfig
 from keyphrasekit.sources.beams.generator import Generator
-from keyphrasekit.sources.beams.votes import Beam, evidence_ranking, paper_ranking
+from keyphrasekit.sources.beams.votes import Beam, evidence_ranking
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold
@@ -22,21 +23,29 @@ _CUTS = tuple(n / 20 for n in range(1, 13))
 
 
 def tune(generator: Generator, documents: Sequence[Document]) -> tuple[GeneratorConfig, dict[str, Any]]:
-    """The tuned config, and the documents' scores with it under both of BART's own rankings."""
-    windows = decode_all(generator, documents, "Tuning the cut")
+    """The tuned config, and the documents' scores with it under both of the generator's own rankings."""
+    windows, as_written = decode_all(generator, documents, "Tuning the cut")
     evidence, cut = choose(windows, documents)
     settings = replace(generator.settings, evidence=evidence, cut=cut)
-    return settings, score_rankings(windows, documents, settings)
+    return settings, score_rankings(windows, as_written, documents, settings)
 
 
-def decode_all(generator: Generator, documents: Sequence[Document], label: str) -> list[list[list[Beam]]]:
-    """Every document's beams, with a progress bar."""
+def decode_all(
+    generator: Generator, documents: Sequence[Document], label: str
+) -> tuple[list[list[list[Beam]]], list[list[Keyphrase]]]:
+    """Every document's beams, and its phrases under the paper's ranking, with a progress bar."""
     decoded = generator.decode(map(Analysis, documents), generator.settings.search)
-    return [generator.read(*pair) for pair in tqdm(decoded, label, len(documents), unit="doc", disable=None)]
+    windows = []
+    as_written = []
+    for analysis, beams in tqdm(decoded, label, len(documents), unit="doc", disable=None):
+        windows.append(generator.read(analysis, beams))
+        as_written.append(paper_ranking(analysis, beams))
+    return windows, as_written
 
 
 def score_rankings(
     windows: Sequence[list[list[Beam]]],
+    as_written: Sequence[Sequence[Keyphrase]],
     documents: Sequence[Document],
     settings: GeneratorConfig,
     tokenize: str = "meng",
@@ -46,7 +55,7 @@ def score_rankings(
     return {
         "beams": score_ranked(ranked, documents, [5], 0, tokenize)
         | score_ranked(ranked, documents, ["M"], settings.cut, tokenize),
-        "paper": score_ranked([paper_ranking(beams) for beams in windows], documents, [5, "M"], 0, tokenize),
+        "paper": score_ranked(as_written, documents, [5, "M"], 0, tokenize),
     }
 
 
