@@ -40,7 +40,7 @@ def main() -> None:
     for path in args.files:
         name = path.parent.name if path.stem in ("test", "validation") else path.stem
         documents = list(read_documents([path], labelled=True))
-        scores = score_rankings(decode_all(generator, documents, name), documents, generator.settings, args.tokenize)
+        scores = score_rankings(*decode_all(generator, documents, name), documents, generator.settings, args.tokenize)
         rows.append([[scores[ranking][f"{kind}_f1@{k}"] for k in (5, "M")] for ranking, kind in COLUMNS])
         show(name, rows[-1])
     show("mean", [[fmean(values) for values in zip(*column, strict=True)] for column in zip(*rows, strict=True)])

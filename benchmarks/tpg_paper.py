@@ -19,12 +19,15 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from keyphrasekit import pipeline
+from keyphrasekit import load
 from keyphrasekit.cli.main import main as keyphrasekit
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import interval, resampled
+from keyphrasekit.text.document import Document
+from keyphrasekit.training import baselines
+from keyphrasekit.training.baselines.export import EXHIRD
 from keyphrasekit.training.checkpoints import write_json
 from keyphrasekit.training.generator.tuning import as_cases
 from keyphrasekit.training.recipes import read_recipe
@@ -49,6 +52,27 @@ def slug(*parts: object) -> str:
     return re.sub(r"[^a-z0-9]+", "-", " ".join(map(str, parts)).lower()).strip("-")
 
 
+def figure(resamples: np.ndarray) -> str:
+    return "{:.1f} ({:.1f} to {:.1f})".format(*interval(resamples))
+
+
+def change(resamples: np.ndarray) -> str:
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*interval(resamples))
+
+
+def predictions(model: Path, test: Path, documents: list[Document]) -> list[list[dict]]:
+    """What a model writes for documents of a test file, under the authors' filters. It is kept beside the model."""
+    name = slug(test.parent.name, test.stem, len(documents))
+    file = model.with_name(f"{model.name}-{name}.json")
+    if not file.is_file():
+        if (model / EXHIRD.mark).is_file():
+            found = baselines.predict(model, documents, window=4 if "inspec" in name else 1)
+            write_json(file, [[{"keyphrase": phrase} for phrase in phrases] for phrases in found])
+        else:
+            write_json(file, load("generate", model, ranking="paper")(documents))
+    return json.loads(file.read_bytes())
+
+
 class Runs:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args, self.scaled = args, args.scale < 1
@@ -59,7 +83,7 @@ class Runs:
             sys.exit(f"{self.folder} holds runs with other settings; choose another --output")
         write_json(record, settings)
 
-    def model(self, name: str, seed: int, labelled: Path) -> Path:
+    def model(self, name: str, seed: int) -> Path:
         """A pre-training is run once, and each seed's fine-tuning starts from it."""
         experiment, model = EXPERIMENTS[name], None
         if flags := experiment.get("tpg"):
@@ -71,25 +95,15 @@ class Runs:
             model = self._train(f"{data.name}-seed{own}", experiment, "tpg", data, own, None, rows)
         if flags := experiment.get("lrft"):
             size = max(4, round(flags["sizes"] * self.args.scale))
-            data = self._data("lrft", labelled, flags | {"sizes": size, "seeds": seed})
-            model = self._train(
-                slug(name, labelled.parent.name, labelled.stem, "seed", seed),
-                experiment,
-                "lrft",
-                data,
-                seed,
-                model,
-                None,
-            )
+            data = self._data("lrft", self.args.corpus, flags | {"sizes": size, "seeds": seed})
+            model = self._train(slug(name, "seed", seed), experiment, "lrft", data, seed, model, None)
         return model
 
-    def scores(self, name: str, seed: int, labelled: Path, test: Path) -> dict[str, np.ndarray]:
-        model, documents = self.model(name, seed, labelled), list(read_documents([test], labelled=True))
+    def scores(self, name: str, seed: int, test: Path) -> dict[str, np.ndarray]:
+        """Every table scores the same models, so Table 9's have seen no labels of its domains."""
+        documents = list(read_documents([test], labelled=True))
         documents = random.Random(1).sample(documents, len(documents))[: self.args.test_documents]
-        file = model.with_name(f"{model.name}-{slug(test.parent.name, test.stem, len(documents))}.json")
-        if not file.is_file():
-            write_json(file, pipeline("keyphrase-generation", model, ranking="paper")(documents))
-        cases = as_cases(json.loads(file.read_bytes()), documents)
+        cases = as_cases(predictions(self.model(name, seed), test, documents), documents)
         return resampled(cases, [5, 10, 20, "M", "O"], tokenize="meng" if self.args.table == 9 else self.args.tokenize)
 
     def _first(self, corpus: Path, count: int | None) -> Path:
@@ -103,38 +117,22 @@ class Runs:
         words = [
             word for key, value in flags.items() for word in ([f"--{key}"] if value is True else [f"--{key}", value])
         ]
-        folder = (
-            self.folder / "data" / slug(kind, *([corpus.parent.name, corpus.stem] if kind == "lrft" else []), *words)
-        )
+        folder = self.folder / "data" / slug(kind, *words)
         if not (folder / "README.md").is_file():
             few = ["--validation-size", 4] if self.scaled else []
-            command(
-                "dataset",
-                kind,
-                corpus,
-                "-o",
-                folder,
-                "--form",
-                "paper",
-                "--tagger",
-                self.args.tagger,
-                "--overwrite",
-                *few,
-                *words,
-                *more,
-            )
+            form = ["--form", "paper", "--tagger", self.args.tagger]
+            command("dataset", kind, corpus, "-o", folder, "--overwrite", *form, *few, *words, *more)
         return folder
 
     def _train(
         self, name: str, experiment: dict, stage: str, data: Path, seed: int, start: Path | None, rows: int | None
     ) -> Path:
         output = self.folder / "models" / name
-        if not (output / "README.md").is_file():
-            recipe = read_recipe(RECIPES / "paper.yaml", [*SCALED * self.scaled, *self.args.set]) | experiment.get(
-                "recipe", {}
-            )
+        if not output.is_dir():
+            recipe = read_recipe(RECIPES / "paper.yaml", [*SCALED * self.scaled, *self.args.set])
+            recipe |= experiment.get("recipe", {})
             own = recipe["stages"][stage] | {"dataset": str(data), "config": stage, "max_rows": rows}
-            own["learning_rate"] = experiment.get(f"{stage}_learning_rate", own["learning_rate"])
+            own |= experiment.get(f"{stage}_stage", {})
             recipe |= {
                 "output": str(output),
                 "stages": {stage: own},
@@ -152,30 +150,25 @@ def report(args: argparse.Namespace) -> str:
     """Intervals are over the test documents, for the mean of the seeds. Changes are paired with the first row run."""
     runs, published = Runs(args), TABLES[args.table]
     measures, sets = published["measures"], published["sets"]
-    if args.table == 9:
-        tests = {folder.name: (folder / "train.jsonl", folder / "test.jsonl") for folder in args.domains}
-    else:
-        tests = {path.parent.name if path.stem == "test" else path.stem: (args.corpus, path) for path in args.tests}
+    tests = {path.parent.name if path.stem == "test" else path.stem: path for path in args.tests}
     rows, first = [], {}
     for name, figures in published["rows"].items():
         theirs = dict(zip(itertools.product(sets, measures), figures, strict=True))
         ours = {}
-        for own, files in tests.items() if name in EXPERIMENTS else ():
-            seeds = [runs.scores(name, seed, *files) for seed in args.seeds]
+        for own, test in tests.items():
+            seeds = [runs.scores(name, seed, test) for seed in args.seeds]
             ours[own] = {measure: 100 * np.mean([found[measure] for found in seeds], 0) for measure in measures}
-        if ours and sets == ["mean"]:
+        if sets == ["mean"]:
             ours = {"mean": {measure: np.mean([found[measure] for found in ours.values()], 0) for measure in measures}}
         first = first or ours
-        for own, measure in itertools.product(ours or tests, measures):
-            cells = ["quoted only", ""]
-            if ours:
-                change = interval(ours[own][measure] - first[own][measure])
-                cells = [
-                    "{:.1f} ({:.1f} to {:.1f})".format(*interval(ours[own][measure])),
-                    "" if ours is first else "{:+.1f} ({:+.1f} to {:+.1f})".format(*change),
-                ]
-            rows.append([name, own, measure, *cells, theirs.get((own, measure), "")])
+        for own, measure in itertools.product(ours, measures):
+            difference = "" if ours is first else change(ours[own][measure] - first[own][measure])
+            rows.append([name, own, measure, figure(ours[own][measure]), difference, theirs.get((own, measure), "")])
     return table(["Model", "Set", "Measure", "Ours, with a 95% interval", "Change", "The paper"], rows)
+
+
+def test_file(name: str) -> Path:
+    return Path(name) / "test.jsonl" if Path(name).is_dir() else Path(name)
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -183,8 +176,14 @@ def main(argv: list[str] | None = None) -> None:
     add = parser.add_argument
     add("table", type=int, choices=list(TABLES))
     add("--corpus", type=Path, required=True, help="labelled abstracts with titles: the paper has KP20k's training set")
-    add("--tests", nargs="+", type=Path, help="for Tables 3 to 8; name each for its set, as in inspec.jsonl")
-    add("--domains", nargs="+", type=Path, help="for Table 9: folders with train.jsonl and test.jsonl")
+    add(
+        "--tests",
+        "--domains",
+        nargs="+",
+        type=test_file,
+        required=True,
+        help="files named for their sets, as inspec.jsonl, or folders with a test.jsonl",
+    )
     add("--scale", type=float, default=1)
     add("--seeds", nargs="+", type=int, default=[1, 2, 3])
     add("--test-documents", type=int, metavar="N", help="score a seeded sample of each test file")
@@ -194,8 +193,8 @@ def main(argv: list[str] | None = None) -> None:
     add("--set", nargs="+", default=[], metavar="key=value", help="changes to every recipe")
     add("--output", type=Path, default=Path("runs/tpg-paper"))
     args = parser.parse_args(argv)
-    if not (args.domains if args.table == 9 else args.tests) or not 0 < args.scale <= 1:
-        parser.error("Table 9 needs --domains, the others need --tests, and --scale lies between 0 and 1")
+    if not 0 < args.scale <= 1:
+        parser.error("--scale lies between 0 and 1")
     print(report(args))
 
 

@@ -1,5 +1,4 @@
 # Figures from Kang and Shin (2024), in percent. A row has each set's measures in turn.
-# A row that training/recipes/experiments.yaml lacks is only quoted, as it is in the paper.
 3:
   sets: [kp20k, inspec, krapivin, nus, semeval]
   measures: [absent_f1@5, absent_f1@M]

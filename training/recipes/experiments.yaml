@@ -1,6 +1,14 @@
 # The runs behind Tables 3 to 9 of Kang and Shin (2024). Each is paper.yaml with these changes, and
 # benchmarks/tpg_paper.py writes it out as a whole recipe. `tpg` and `lrft` hold the flags of `keyphrasekit dataset`.
-Transformer (20k): {lrft: {sizes: 20000}, recipe: {pretrained: false, lora: null}, lrft_learning_rate: 1.0e-4}
+ExHiRD-h (20k):
+  lrft: {sizes: 20000}
+  recipe: {paradigm: exhird-h, lora: null}
+  lrft_stage: {learning_rate: 1.0e-3, batch_size: 10, clipping: 1, weight_decay: 0}
+One2Set (20k):
+  lrft: {sizes: 20000}
+  recipe: {paradigm: one2set, pretrained: false, lora: null, search: {max_new_tokens: 16}}
+  lrft_stage: {learning_rate: 1.0e-4}
+Transformer (20k): {lrft: {sizes: 20000}, recipe: {pretrained: false, lora: null}, lrft_stage: {learning_rate: 1.0e-4}}
 BART (5k): {lrft: {sizes: 5000}}
 BART (20k): {lrft: {sizes: 20000}}
 BART+TG (5k): {tpg: {objective: title}, lrft: {sizes: 5000}}

@@ -10,6 +10,8 @@ base_model: facebook/bart-base
 form: paper
 max_source_tokens: 512
 max_target_tokens: 256
+long_texts: cut
+precision: fp32
 
 stages:
   tpg:
@@ -19,17 +21,24 @@ stages:
     learning_rate: 2.0e-4
     warmup: 0.1
     epochs: 10
+    weight_decay: 0.01
+    clipping: null
+    shuffle: plain
   lrft:
     dataset: runs/data/kp20k
     config: lrft-5k-seed1
     batch_size: 16
     learning_rate: 1.0e-5
-    warmup: 0.1
+    warmup: 0  # as in the authors' code, whatever the paper says
+    schedule: constant
     epochs: 10
+    weight_decay: 0.01
+    clipping: null
+    shuffle: plain
 
 search:
   num_beams: 20
-  max_new_tokens: 128
+  max_new_tokens: 512
   min_new_tokens: 0
   length_penalty: 1.0
-  no_repeat_ngram_size: 0
+  no_repeat_ngram_size: 3
