@@ -11,16 +11,16 @@ shared:
 systems:
   BART, One2Seq:
     recipe: {lora: {}}
-    stage: {learning_rate: 7.0e-4, max_steps: 300, batch_size: 4}
+    stage: {learning_rate: 7.0e-4, max_steps: 255, batch_size: 4}
   BART, One2Set:
     recipe: {lora: {}, paradigm: one2set}
-    stage: {learning_rate: 7.0e-4, max_steps: 160, batch_size: 4}
+    stage: {learning_rate: 7.0e-4, max_steps: 150, batch_size: 4}
   flan-t5-small:
     recipe: {lora: {}, base_model: google/flan-t5-small}
-    stage: {learning_rate: 1.5e-3, max_steps: 500, batch_size: 4}
+    stage: {learning_rate: 1.5e-3, max_steps: 440, batch_size: 4}
   Random Transformer:
     recipe: {pretrained: false}
-    stage: {learning_rate: 1.0e-4, max_steps: 205, batch_size: 4}
+    stage: {learning_rate: 1.0e-4, max_steps: 185, batch_size: 4}
   ExHiRD-h:
     recipe: {paradigm: exhird-h}
-    stage: {learning_rate: 1.0e-3, max_steps: 640, batch_size: 10, schedule: constant, warmup: 0}
+    stage: {learning_rate: 1.0e-3, max_steps: 580, batch_size: 10, schedule: constant, warmup: 0}
