@@ -8,7 +8,9 @@ systems.yaml has their recipes. A finished system is skipped, so two runs with `
 import argparse
 import itertools
 import json
+import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import yaml
@@ -38,7 +40,8 @@ def train(name: str, folder: Path) -> dict:
         model.with_suffix(".yaml").write_text(yaml.safe_dump(recipe), encoding="utf-8")
         stages = prepare_stages(Recipe(**recipe))
         start = time.process_time()
-        train_stages(Recipe(**recipe), stages)
+        with redirect_stdout(sys.stderr):
+            train_stages(Recipe(**recipe), stages)
         write_json(record, {"minutes": (time.process_time() - start) / 60})
     if not model.is_dir():
         command("train", model.with_suffix(".yaml"))  # only the export is left

@@ -176,12 +176,11 @@ def main(argv: list[str] | None = None) -> None:
     add = parser.add_argument
     add("table", type=int, choices=list(TABLES))
     add("--corpus", type=Path, required=True, help="labelled abstracts with titles: the paper has KP20k's training set")
+    add("--domains", nargs="+", type=test_file, help="the same, for Table 9")
     add(
         "--tests",
-        "--domains",
         nargs="+",
         type=test_file,
-        required=True,
         help="files named for their sets, as inspec.jsonl, or folders with a test.jsonl",
     )
     add("--scale", type=float, default=1)
@@ -193,8 +192,9 @@ def main(argv: list[str] | None = None) -> None:
     add("--set", nargs="+", default=[], metavar="key=value", help="changes to every recipe")
     add("--output", type=Path, default=Path("runs/tpg-paper"))
     args = parser.parse_args(argv)
-    if not 0 < args.scale <= 1:
-        parser.error("--scale lies between 0 and 1")
+    args.tests = args.domains if args.table == 9 else args.tests
+    if not args.tests or not 0 < args.scale <= 1:
+        parser.error("Table 9 needs --domains, the others need --tests, and --scale lies between 0 and 1")
     print(report(args))
 
 

@@ -137,3 +137,15 @@ def torchrun(*command):
         for node in nodes:
             node.kill_all()
             node.wait()
+
+
+def fifty_documents():
+    """Rows to learn by heart: each has two present phrases, and an absent one that only its nouns give away."""
+    nouns = _NOUNS["kitchen"][:8]
+    return [
+        {
+            "text": f"On {first} sauce and {second}.",
+            "keyphrases": [f"{first} sauce", second, _TASKS[nouns.index(first) % len(_TASKS)]],
+        }
+        for first, second in itertools.islice(itertools.permutations(nouns, 2), 50)
+    ]

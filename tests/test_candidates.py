@@ -5,9 +5,10 @@ import pytest
 from helpers import mentions, phrases
 from keyphrasekit.ranking import selection
 from keyphrasekit.ranking.options import Options
+from keyphrasekit.sources.beams.as_written import paper_ranking
 from keyphrasekit.sources.beams.configuration import Evidence
 from keyphrasekit.sources.beams.grounding import Grounder
-from keyphrasekit.sources.beams.votes import RawBeam, evidence_ranking, paper_ranking, read_beam
+from keyphrasekit.sources.beams.votes import RawBeam, evidence_ranking, read_beam
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.lexicon import Lexicon
@@ -42,20 +43,36 @@ def readings(text, *beams):
     ],
 )  # fmt: skip
 def test_what_becomes_of_generated_phrases(text, generated, expected):
-    assert phrases(paper_ranking([readings(text, generated)])) == expected
+    [beam] = readings(text, generated)
+    assert [phrase.text for phrase in beam.phrases] == expected
 
 
 def test_variants_are_one_phrase_with_every_mention():
     text = "Neural Networks beat a neural network."
-    [result] = paper_ranking([readings(text, "neural network; neural networks", "neural-network")])
+    [result] = evidence_ranking([readings(text, "neural network; neural networks", "neural-network")], Evidence())
     assert mentions(text, result["spans"]) == ["Neural Networks", "neural network"]
 
 
-def test_the_papers_ranking_is_beam_order_without_a_cut_off_phrase():
-    beams = readings("cats dogs", RawBeam("dogs; fish", -0.1, True), RawBeam("cats; dogs; bir", -0.2, False))
-    result = paper_ranking([beams])
-    assert [(p["keyphrase"], p["present"]) for p in result] == [("dogs", True), ("fish", False), ("cats", True)]
+def test_the_papers_ranking_is_beam_order():
+    beams = [RawBeam("dogs; fish", -0.1, True), RawBeam("cats; dog; bir", -0.2, False)]
+    result = paper_ranking(Analysis(Document("Cats and dogs")), [beams])
+    assert [(p["keyphrase"].lower(), p["present"]) for p in result] == [
+        ("dogs", True), ("fish", False), ("cats", True), ("bir", False),
+    ]  # fmt: skip
     assert result[0]["score"] == result[1]["score"] > result[2]["score"]
+
+
+@pytest.mark.parametrize(
+    ("generated", "expected"),
+    [
+        ("ricketsia; apples, oranges; net net; 42; x", ["ricketsia", "apples, oranges", "net net", "42", "x"]),
+        ("the board; urged to; ; covid; top [digit]", ["covid", "top [digit]"]),
+        ("covid-19; covid [digit]; windows 10; windows 11", ["COVID-19", "windows 10", "windows 11"]),
+    ],
+)
+def test_the_papers_ranking_drops_only_what_the_authors_drop(generated, expected):
+    analysis = Analysis(Document("Rickettsia and COVID-19"))
+    assert phrases(paper_ranking(analysis, [[RawBeam(generated, -1, True)]])) == expected
 
 
 def test_scores_are_discounted_votes():

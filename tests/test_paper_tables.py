@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 
 import numpy as np
 import pytest
@@ -54,7 +55,7 @@ def script():
 def test_every_recipe_runs_and_a_finished_one_is_skipped(script, tiny_bart, tiny_embedder, tmp_path, capsys):
     (domain := tmp_path / "stackexchange").mkdir()
     rows = [row | {"title": f"{row['title']} for owls and for bats"} for row in CORPUS]
-    corpus, test = write_jsonl(domain / "train.jsonl", rows), write_jsonl(domain / "test.jsonl", rows[:2])
+    corpus, test = write_jsonl(tmp_path / "kp20k.jsonl", rows), write_jsonl(domain / "test.jsonl", rows[:2])
     flags = ["--corpus", corpus, "--tests", write_jsonl(tmp_path / "nus.jsonl", rows[:2]), "--domains", test.parent]
     flags += ["--scale", 0.0008, "--seeds", 1, "--embedder", tiny_embedder, "--tagger", "hanta", "--output", tmp_path]
     flags += ["--set", f"base_model={tiny_bart}", "lora=null", "search.max_new_tokens=4"]
@@ -62,7 +63,8 @@ def test_every_recipe_runs_and_a_finished_one_is_skipped(script, tiny_bart, tiny
         script.main([str(table), *map(str, flags)])
     out, _ = capsys.readouterr()
     assert all(f"| {name} |" in out for name in script.EXPERIMENTS)
-    assert "| One2Set (20k) | nus | absent_f1@5 | quoted only |  | 0.69 |" in out
+    assert {name for table in script.TABLES.values() for name in table["rows"]} == set(script.EXPERIMENTS)
+    assert re.search(r"\| One2Set \(20k\) \| nus \| absent_f1@5 \| [\d.]+ \(.*\| 0.69 \|", out)
     reports = list(tmp_path.glob("*/models/*-checkpoints/*/report.json"))
     assert len(reports) == 22
     assert all(json.loads(report.read_text())["steps"] > 0 for report in reports)

@@ -139,3 +139,28 @@ def test_a_folder_that_is_no_generator_is_named(tiny_bart, tiny_model, tmp_path)
     (damaged / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(ValueError, match="damaged"):
         pipeline(TASK, model=damaged)
+
+
+def test_explain_gives_each_phrases_sources_and_the_beams_that_wrote_it(tiny, tiny_ranked):
+    beams = tiny.beams(CORPUS[0])
+    assert set(beams[0]["text"].split("; ")) == set(CORPUS[0]["keyphrases"])
+    for ranking in ("beams", "paper"):
+        explained = tiny(CORPUS[0], ranking=ranking, explain=True)
+        assert [{key: p[key] for key in p.keys() - {"sources", "beams"}} for p in explained] == tiny(
+            CORPUS[0], ranking=ranking
+        )
+        assert (explained[0]["sources"], explained[0]["beams"][0]) == (["beams"], beams[0])
+    ranked = pipeline("keyphrase-generation", tiny_ranked)(CORPUS[0], explain=True, min_score=0)
+    assert {source for phrase in ranked for source in phrase["sources"]} == {"beams", "spans", "bank", "nouns"}
+    for phrase in ranked:
+        assert all(phrase["keyphrase"].lower()[:4] in beam["text"] for beam in phrase["beams"])
+        assert bool(phrase["beams"]) == ("beams" in phrase["sources"])
+
+
+def test_what_a_lightly_trained_model_wrote_can_be_scored(recipe_for, run, tmp_path):
+    assert run(*recipe_for(tmp_path / "m", "search.min_new_tokens=6"))[0] == 0
+    light = pipeline("keyphrase-generation", tmp_path / "m")
+    written = {" ".join(piece.split()) for beam in light.beams(CORPUS[0]) for piece in beam["text"].split(";")}
+    found = phrases(light(CORPUS[0], ranking="paper"))
+    assert len(found) > len(light(CORPUS[0], ranking="beams", min_score=0))
+    assert {phrase.lower() for phrase in found} <= {phrase.lower() for phrase in written}

@@ -12,6 +12,9 @@ from helpers import CORPUS, ROOT, torchrun, write_jsonl
 from keyphrasekit import pipeline
 from keyphrasekit.cli.main import main
 from keyphrasekit.errors import InputError
+from keyphrasekit.training.generator.recipe import load_recipe
+from keyphrasekit.training.generator.stages import prepare_stages
+from keyphrasekit.training.generator.trainer import train_stages
 
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="runs torchrun")
 
@@ -86,6 +89,35 @@ def test_two_nodes_learn_the_same_though_one_is_killed(training, same_as_one_pro
         assert [node.wait() for node in nodes] == [0, 0]
     same_as_one_process(tmp_path / "m")
     assert (tmp_path / "m/README.md").is_file()
+
+
+PAPER = [f"stages.lrft.{key}" for key in ("schedule=constant", "weight_decay=0.1", "clipping=null", "shuffle=plain")]
+
+
+@pytest.mark.parametrize("keys", [PAPER, ["paradigm=one2set"]], ids=["the paper's settings", "one2set"])
+def test_both_trainers_learn_the_same(run, training, tmp_path, keys):
+    for trainer, batches in (("seq2seq", 1), ("accelerate", 2)):
+        own = (f"trainer={trainer}", f"stages.lrft.accumulation={batches}", "stages.lrft.stop_step=6")
+        assert run(*training(tmp_path / trainer, 4 // batches, *keys, *own))[0] == 0
+    assert outcome(tmp_path / "seq2seq")[1] == pytest.approx(outcome(tmp_path / "accelerate")[1], abs=1e-4)
+
+
+def test_each_of_the_papers_settings_changes_what_is_learned(training, tmp_path):
+    losses = set()
+    for number, keys in enumerate([[], *([key] for key in PAPER)]):
+        _, path, *overrides = training(tmp_path / str(number), 4, *keys, "stages.lrft.stop_step=6")
+        recipe = load_recipe(path, overrides)
+        losses.add(train_stages(recipe, prepare_stages(recipe))[1][0]["validation_loss"])
+    assert len(losses) == 5
+
+
+@on_posix
+def test_two_nodes_learn_the_same_set(run, training, tmp_path):
+    keys = ("paradigm=one2set", "stages.lrft.stop_step=6")
+    assert run(*training(tmp_path / "one", 4, *keys))[0] == 0
+    with torchrun("-m", "keyphrasekit", *training(tmp_path / "two", 2, *keys)) as nodes:
+        assert [node.wait() for node in nodes] == [0, 0]
+    assert outcome(tmp_path / "two")[1] == pytest.approx(outcome(tmp_path / "one")[1], abs=1e-4)
 
 
 def test_the_plain_loop_trains_an_adapter_in_bfloat16(run, training, tmp_path):

@@ -51,8 +51,9 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(tmp_path, recipe_for, run)
     assert all(tensor.equal(kept[name].half()) for name, tensor in weights(tmp_path / "m").items())
 
 
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, recipe_for, run):
-    longer = ["stages.lrft.max_steps=100", "stages.lrft.checkpoint_steps=10", "lora.rank=2"]
+@pytest.mark.parametrize("trainer", ["seq2seq", "accelerate"])
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, recipe_for, run, trainer):
+    longer = [f"trainer={trainer}", "stages.lrft.max_steps=100", "stages.lrft.checkpoint_steps=10", "lora.rank=2"]
     assert run(*recipe_for(tmp_path / "whole", *longer))[0] == 0
 
     command = recipe_for(tmp_path / "killed", *longer)
@@ -68,6 +69,8 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, recipe_for, run):
     assert status == 0
     assert "Stage lrft: resuming from checkpoint-" in err
     assert "Stage tpg" not in err
+    for file in stage.glob("checkpoint-*/**/*"):  # an adapter's checkpoints leave out the frozen base
+        assert file.name not in ("model.safetensors", "pytorch_model.bin")
     whole = weights(tmp_path / "whole")
     assert all(tensor.allclose(whole[name], atol=1e-3) for name, tensor in weights(tmp_path / "killed").items())
 
@@ -85,6 +88,17 @@ def test_a_run_can_be_extended_but_not_altered(tmp_path, recipe_for, run, refuse
     assert "--overwrite" in refused(*recipe_for(output))
 
 
+def test_checkpoints_from_before_the_newer_keys_can_be_extended(tmp_path, recipe_for, run):
+    assert run(*recipe_for(tmp_path / "m", "stages.lrft=null", "lora.rank=2"))[0] == 0
+    file = tmp_path / "m-checkpoints/tpg/plan.json"
+    plan = json.loads(file.read_text())
+    plan["lora"]["modules"] = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
+    newer = ("paradigm", "schedule", "weight_decay", "clipping", "shuffle")
+    file.write_text(json.dumps({key: value for key, value in plan.items() if key not in newer}))
+    status, _, err = run(*recipe_for(tmp_path / "m", "lora.rank=2"))
+    assert (status, "Stage tpg" in err) == (0, False)
+
+
 def test_a_stage_can_stop_early(tmp_path, recipe_for, run):
     assert run(*recipe_for(tmp_path / "m", "stages.tpg=null", "stages.lrft.stop_step=3"))[0] == 0
     assert [report(tmp_path / "m", "lrft")[key] for key in ("steps", "best_step")] == [3, 3]
@@ -100,12 +114,16 @@ def test_the_papers_recipe_runs_on_a_tiny_model(tmp_path, corpus, tiny_bart, tin
     generator = pipeline("keyphrase-generation", model=tmp_path / "m").tagger.model.generator
     [ids] = generator.sources(Analysis(Document("In 1999", "Maps")))
     assert {"[sep]", "[digit]"} <= {generator.weights.tokenizer.id_to_token(one).strip() for one in ids}
+    assert [len(ids) for ids in generator.sources(Analysis(Document("Maps are drawn. " * 400)))] == [512]
 
 
 def test_the_papers_recipe_has_the_papers_settings():
     recipe = load_recipe(ROOT / "training/recipes/paper.yaml")
     settings = [(s.batch_size, s.learning_rate, s.warmup, s.epochs) for s in recipe.stages.values()]
-    assert settings == [(32, 2e-4, 0.1, 10), (16, 1e-5, 0.1, 10)]
+    assert settings == [(32, 2e-4, 0.1, 10), (16, 1e-5, 0, 10)]
+    habits = [(s.schedule, s.weight_decay, s.clipping, s.shuffle) for s in recipe.stages.values()]
+    assert habits == [("linear", 0.01, None, "plain"), ("constant", 0.01, None, "plain")]
+    assert (recipe.search.no_repeat_ngram_size, recipe.search.max_new_tokens, recipe.long_texts) == (3, 512, "cut")
     assert (recipe.form, recipe.lora, recipe.search.num_beams) == ("paper", None, 20)
 
 
@@ -122,6 +140,8 @@ def test_the_papers_recipe_has_the_papers_settings():
         ("stages.lrft.dataset=no/such/folder", "no such folder"),
         ("base_model=no/such/folder", "no such folder"),
         ("max_source_tokens=5000", "512 positions"),
+        ("lora.modules=[q]", "whose linear layers are fc1, fc2, k_proj"),
+        ("paradigm=one2many", "paradigm: Input should be 'one2seq', 'one2set' or 'exhird-h'"),
     ],
 )
 def test_a_bad_recipe_is_refused_before_any_training(tmp_path, recipe_for, refused, override, message):
@@ -132,6 +152,13 @@ def test_a_bad_recipe_is_refused_before_any_training(tmp_path, recipe_for, refus
 def test_an_output_folder_of_other_files_is_left_alone(tmp_path, recipe_for, refused):
     (tmp_path / "thesis.tex").write_text("mine")
     assert "other than a generator" in refused(*recipe_for(tmp_path), "--overwrite")
+
+
+def test_a_stored_generator_of_format_2_still_opens():
+    found = pipeline("keyphrase-generation", model=SAMPLES / "generator-v2", ranking="paper")(
+        "On butter sauce and garlic."
+    )
+    assert set(phrases(found)) == {"butter sauce", "garlic", "image search"}
 
 
 def test_a_stored_generator_of_format_1_still_opens():

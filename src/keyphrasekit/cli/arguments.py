@@ -89,6 +89,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
     add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
     add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
+    add("--explain", action="store_true", default=None, help="add each phrase's sources and beams, or its votes")
     add("--preset", choices=["fast", "balanced", "best"], help="speed against quality (balanced)")
     add("--device", help=_DEVICE)
     add("--batch-size", type=positive, metavar="N", help="documents or windows in flight at once (16)")
@@ -103,12 +104,6 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--dtype", choices=["auto", "float32", "bfloat16", "float16"], help="for transformers' decoder (half on a GPU)")
     add = parser.add_argument_group("with --method extract").add_argument
     add("--strategy", metavar="S", help="adaptive, paper, weighted, average, or one learner's name (the model's)")
-    add(
-        "--explain",
-        action="store_true",
-        default=None,
-        help="add each phrase's sources and beams, or the learners' votes",
-    )
     add(
         "--learner",
         action="append",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel, initialization
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 SPECIAL_TOKENS = ("<pad>", "<unk>", "</s>", "<p_start>", "<a_start>", ";")
@@ -60,8 +60,12 @@ class ExHiRDModel(PreTrainedModel):
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
+        """Embeddings as small as the other weights would leave attention blind to the words for hundreds of steps."""
         for weight in module.parameters(recurse=False):
-            nn.init.uniform_(weight, -0.1, 0.1)
+            if isinstance(module, nn.Embedding):
+                initialization.normal_(weight)
+            else:
+                initialization.uniform_(weight, -0.1, 0.1)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> Any:
         """The mean loss of a label, with the true tokens before it as input."""
