@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from shipped_corpus import SOURCES, shuffled, without_general_terms
+from shipped_corpus import SOURCES, scaled, shuffled, without_general_terms
 
 from keyphrasekit.corpora.documents import read_documents, read_rows
 from keyphrasekit.generation.labels import labelled_example
@@ -64,7 +64,9 @@ def with_known_absent(documents: Iterable[Document], uses: Counter[tuple[str, ..
 def titled(corpora: Path, abstracts: list[Document]) -> list[Document]:
     """Documents for pseudo labels, on many subjects and of many kinds. Long ones are cut, to save time."""
     others = shuffled(list(read_documents((corpora / "general").glob("unlabelled.jsonl*"))))
-    chosen = [document for document in abstracts if str(document.id).startswith("fields")][-TITLED:] + others[:TITLED]
+    chosen = [document for document in abstracts if str(document.id).startswith("fields")][-scaled(TITLED) :] + others[
+        : scaled(TITLED)
+    ]
     return shuffled([replace(d, text=" ".join(d.text.split()[:130]), keyphrases=()) for d in chosen])
 
 
@@ -89,9 +91,9 @@ def news(corpora: Path) -> dict[str, list[Document]]:
     files = (next((corpora / "duc").glob(f"{split}.jsonl*")) for split in ("train", "validation"))
     train, validation = (list(read_documents([file], labelled=True)) for file in files)
     return {
-        "diagnosis-news": list(with_leads(train[TUNING_STORIES:])),
-        "tuning-news": list(with_leads(train[:TUNING_STORIES])),
-        "held-out-news": validation,
+        "diagnosis-news": list(with_leads(train[scaled(TUNING_STORIES) : scaled(len(train))])),
+        "tuning-news": list(with_leads(train[: scaled(TUNING_STORIES)])),
+        "held-out-news": validation[: scaled(len(validation))],
     }
 
 
@@ -99,7 +101,8 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     """Every file to write, by name. Those set aside were also set aside by shipped_corpus.py, so no part saw them."""
     files = defaultdict(list)
     left_out = set()
-    for source, (aside, learned, more) in SHARES.items():
+    for source, shares in SHARES.items():
+        aside, learned, more = map(scaled, shares)
         domain = "questions" if source in QUESTIONS else "abstracts"
         for subject, documents in subjects(corpora, source).items():
             files[f"unseen-{domain}"] += documents[:aside]
@@ -116,8 +119,10 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     for source, size in VALIDATION.items():
         domain = "questions" if source in QUESTIONS else "abstracts"
         documents = list(read_documents((corpora / source).glob("validation.jsonl*"), labelled=True))
-        files[f"validation-{domain}"] += shuffled(documents)[:size]
-        files[f"extra-{domain}"] += shuffled(documents)[size : size + MORE_QUESTIONS * (source in QUESTIONS)]
+        files[f"validation-{domain}"] += shuffled(documents)[: scaled(size)]
+        files[f"extra-{domain}"] += shuffled(documents)[scaled(size) :][
+            : scaled(MORE_QUESTIONS) * (source in QUESTIONS)
+        ]
     for row in read_rows((corpora / "fields").glob("validation.jsonl*"), labelled=True):
         if row.record["field"] in LEFT_OUT:
             left_out.add(row.document.id)
@@ -125,7 +130,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     drawn = {name: shuffled(documents) for name, documents in files.items()}
     uses = Counter(key for document in drawn["trial-bank"] for key in set(map(label_key, document.labels)))
     learned = shuffled(drawn["encoder-abstracts"] + drawn["encoder-questions"][::2])
-    drawn["lrft"] = list(itertools.islice(with_known_absent(learned, uses), BART))
+    drawn["lrft"] = list(itertools.islice(with_known_absent(learned, uses), scaled(BART)))
     drawn["tpg"] = titled(corpora, drawn["encoder-abstracts"])
     unseen = {domain: drawn.pop(f"unseen-{domain}") for domain in DIAGNOSED}
     drawn |= news(corpora)
@@ -134,7 +139,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     drawn["ranker"] = others + stories[::2]
     for domain, size in DIAGNOSED.items():
         validation = drawn.pop(f"validation-{domain}")
-        drawn[f"diagnosis-{domain}"] = unseen[domain][:size]
+        drawn[f"diagnosis-{domain}"] = unseen[domain][: scaled(size)]
         scored = validation + drawn.pop(f"extra-{domain}")
         drawn[f"tuning-{domain}"] = scored[::2]
         drawn[f"held-out-{domain}"] = scored[1::2]

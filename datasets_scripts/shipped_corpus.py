@@ -10,6 +10,8 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import math
+import os
 import random
 from collections import Counter
 from dataclasses import replace
@@ -45,6 +47,11 @@ GENERAL_TERMS = frozenset(
 )
 
 
+def scaled(count: int) -> int:
+    """A number of documents under the variable SCALE, with which every recipe can be tried in minutes."""
+    return math.ceil(count * float(os.environ.get("SCALE", 1)))
+
+
 def shuffled(documents: list[Document]) -> list[Document]:
     """An order that depends on the ids and the seed alone: not on the file's order, nor on Python's version."""
     return sorted(documents, key=lambda document: hashlib.sha256(f"{SEED}:{document.id}".encode()).digest())
@@ -61,12 +68,12 @@ def lrft_rounds(kp20k: list[Document], acm: list[Document]) -> tuple[list[Docume
 
     Lists of over 12 are left out, since many of them are machine-made.
     """
-    pool = shuffled(kp20k + acm[: LRFT_SIZE - len(kp20k)])
-    first = random.Random(SEED).sample(pool, len(pool))[:LRFT_FIRST]
+    pool = shuffled(kp20k + acm[: max(0, scaled(LRFT_SIZE) - len(kp20k))])
+    first = random.Random(SEED).sample(pool, len(pool))[: scaled(LRFT_FIRST)]
     used = {document.id for document in first}
     others = [without_general_terms(document) for document in kp20k + acm if document.id not in used]
     rich = [d for d in others if (4 if str(d.id).startswith("kp20k") else 6) <= len(d.keyphrases) <= 12]
-    return first, shuffled(rich[: LRFT_SIZE - LRFT_FIRST])
+    return first, shuffled(rich[: scaled(LRFT_SIZE - LRFT_FIRST)])
 
 
 def absent_round(labelled: list[Document]) -> list[Document]:
@@ -91,9 +98,11 @@ def ensemble_files(
     files = {}
     for domain, sources in DOMAINS.items():
         # KP20k's abstracts are broader than ACM's, so they come first, in case a recipe takes only a part.
-        heads = [document for name, aside in reversed(sources.items()) for document in train[name][aside:]]
+        heads = [document for name, aside in reversed(sources.items()) for document in train[name][scaled(aside) :]]
         files[f"heads-{domain}"] = list(map(without_general_terms, heads))
-        files[f"diagnosis-{domain}"] = [document for name, aside in sources.items() for document in train[name][:aside]]
+        files[f"diagnosis-{domain}"] = [
+            document for name, aside in sources.items() for document in train[name][: scaled(aside)]
+        ]
         files[f"tuning-{domain}"] = validation[domain][::2]
         files[f"held-out-{domain}"] = validation[domain][1::2]
     return files
@@ -111,21 +120,22 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     ranker = []
     train = {}
     for name, (_, size, aside) in SOURCES.items():
-        ranker += everything[name][:aside]
-        train[name] = everything[name][aside:size]
+        ranker += everything[name][: scaled(aside)]
+        train[name] = everything[name][scaled(aside) : scaled(size)]
 
     lrft_first, lrft_second = lrft_rounds(train["kp20k"] + train["kp20k-tokenised"], train["acm"])
     unlabelled = load("acm", "acm/unlabelled.jsonl.gz")
     questions = train["stackexchange"]
     news = train["kpcrowd"]
     # TPG on science alone hurts on news, so both rounds mix in other domains. Their labels are not used.
-    first = unlabelled[:1_700] + questions[:250] + news[:60]
-    second = unlabelled[1_700:4_700] + questions[250:700] + news[60:]
-    validation = load("acm", "acm/validation.jsonl")[:500] + load("kp20k-validation", "kp20k_sample/validation.jsonl")
-    validation_news = everything["kpcrowd"][SOURCES["kpcrowd"][1] :]
+    first = unlabelled[: scaled(1_700)] + questions[: scaled(250)] + news[: scaled(60)]
+    second = unlabelled[scaled(1_700) : scaled(4_700)] + questions[scaled(250) : scaled(700)] + news[scaled(60) :]
+    validation = load("acm", "acm/validation.jsonl")[: scaled(500)]
+    validation += load("kp20k-validation", "kp20k_sample/validation.jsonl")[: scaled(500)]
+    validation_news = everything["kpcrowd"][scaled(SOURCES["kpcrowd"][1]) :][: scaled(60)]
     by_domain = {
         "abstracts": shuffled(validation),
-        "questions": load("stackexchange", "stackexchange/validation.jsonl"),
+        "questions": load("stackexchange", "stackexchange/validation.jsonl")[: scaled(500)],
         "news": validation_news,
     }
     seen = shuffled([document for documents in train.values() for document in documents])
