@@ -4,7 +4,7 @@
     python benchmarks/aeke_paper.py --openkp OpenKP/OpenKPDev.jsonl --recipe training/recipes/aeke-paper.yaml
 
 On Inspec, the default, the train split is for the diagnosis, the validation split for tuning, and the test split is
-scored. OpenKP's file is split 3:1 by each seed, as in the paper. The learners are the shipped fourteen, or a recipe's,
+scored. OpenKP's file is split 3:1 by each seed, as in the paper. The learners are the shipped ones, or a recipe's,
 whose heads are trained first if need be. A seed decides the topics, the logs' split and the diagnosers' training.
 """
 
@@ -32,10 +32,14 @@ from keyphrasekit.training.recipes import check_recipe, read_recipe
 Run = tuple[Fit, Evaluation]
 
 
-def experiment(learners: LearnerSet, files: list[list[str]], topics: int, seed: int, diagnosers: list[str]) -> Run:
+def experiment(
+    learners: LearnerSet, files: list[list[str]], training: str, topics: int, seed: int, diagnosers: list[str]
+) -> Run:
     """One fit, scored on the documents that it has not seen."""
     splits = split_files(*files, [encoder.corpus for encoder in learners.encoders.values()], topics, seed)
-    return fit_splits(learners, splits, FitSettings(*files, topics=topics, seed=seed), diagnosers)[1:]
+    return fit_splits(learners, splits, FitSettings(*files, topics=topics, diagnosers=training, seed=seed), diagnosers)[
+        1:
+    ]
 
 
 def spread(values: list[float], digits: int) -> str:
@@ -73,6 +77,7 @@ def main() -> None:
     add("--inspec", type=Path, help="a folder with train, validation and test.jsonl ($KEYPHRASEKIT_SHARED/data/inspec)")
     add("--openkp", help="a labelled file in OpenKP's layout, instead of Inspec")
     add("--recipe", nargs="+", metavar=("RECIPE", "key=value"), help="train and use this recipe's learners")
+    add("--diagnosers", choices=["tuned", "paper"], help="how they are trained (as in the recipe, or else tuned)")
     add("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     add("--topics", type=int, default=10, help="P in the tables")
     add("--sweep", type=int, nargs="*", default=[5, 10, 15, 20, 25], help="values of P, run with the first seed")
@@ -87,16 +92,18 @@ def main() -> None:
         return
     if args.recipe:
         path, *overrides = args.recipe
-        learners = trained_learners(check_recipe(EnsembleRecipe, read_recipe(path, overrides), path))
+        recipe = check_recipe(EnsembleRecipe, read_recipe(path, overrides), path)
+        learners = trained_learners(recipe)
     else:
         learners = Ensemble(bundled("models/aeke"), Runtime.choose()).learner_set
+    training = args.diagnosers or (recipe.ensemble.diagnosers if args.recipe else "tuned")
 
-    runs = {seed: experiment(learners, files, args.topics, seed, list(DIAGNOSERS)) for seed in args.seeds}
+    runs = {seed: experiment(learners, files, training, args.topics, seed, list(DIAGNOSERS)) for seed in args.seeds}
     show_tables(runs)
     rows, seed = [], args.seeds[0]
     for topics in args.sweep:
         fitted, scored = (
-            runs[seed] if topics == args.topics else experiment(learners, files, topics, seed, ["NeuralCD"])
+            runs[seed] if topics == args.topics else experiment(learners, files, training, topics, seed, ["NeuralCD"])
         )
         scores = (f"{100 * scored.means(name)[2]:.1f}" for name in ("adaptive", "paper"))
         rows.append([topics, f"{fitted.qualities['NeuralCD'].auc or np.nan:.3f}", *scores])

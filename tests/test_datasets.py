@@ -2,6 +2,7 @@ import pytest
 from datasets import load_dataset
 
 from helpers import CORPUS, SAMPLES, write_jsonl
+from keyphrasekit.generation import builders
 
 
 def load(folder, config, **options):
@@ -135,3 +136,29 @@ def test_a_share_of_the_rows_can_ask_for_absent_phrases_alone(tmp_path, corpus, 
     assert 0 < len(asking) < len(rows)
     assert all(row["absent"] and row["target"] == ";".join(row["absent"]) for row in asking)
     assert all(row["present"] for row in rows if row not in asking)
+
+
+def test_mining_resumes_after_a_kill(tmp_path, corpus, tiny_embedder, run, monkeypatch):
+    monkeypatch.setattr("keyphrasekit.generation.progress._BATCH", 4)
+    command = ("dataset", "tpg", corpus, "--embedder", tiny_embedder, "-o")
+    calls = []
+
+    def mine(*arguments):
+        calls.append(arguments)
+        if len(calls) == 4 + whole:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    real, whole = builders.mine, 99
+    monkeypatch.setattr(builders, "mine", mine)
+    assert run(*command, tmp_path / "whole")[0] == 0
+    whole = len(calls)
+    assert run(*command, tmp_path / "stopped")[0] == 130
+    with (tmp_path / "stopped-tpg.progress").open("ab") as progress:
+        progress.write(b'1234abcd ["half a line')
+    status, _, err = run(*command, tmp_path / "stopped")
+    assert (status, len(calls), "Mining train labels: resuming after 3 of" in err) == (0, 2 * whole + 1, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["stopped", "whole"]
+    for split in ("train", "validation"):
+        files = [tmp_path / name / f"tpg/tpg/{split}.parquet" for name in ("stopped", "whole")]
+        assert files[0].read_bytes() == files[1].read_bytes()

@@ -6,6 +6,7 @@ import shutil
 import sys
 from types import ModuleType
 
+import numpy as np
 import pytest
 
 from helpers import phrases, two_domains, write_jsonl
@@ -13,6 +14,7 @@ from keyphrasekit import fit_ensemble, pipeline
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.spans.model import SpanModel
 from keyphrasekit.store.uploads import pack
+from keyphrasekit.training.ensemble.diagnosers import fit_diagnoser
 
 TASK = "keyphrase-extraction"
 ROWS = two_domains(120, seed=2)
@@ -196,3 +198,15 @@ def test_too_few_documents_or_a_folder_in_use_are_refused(refused, command, tiny
     assert "cannot be written" in refused(*command("-o", tmp_path / "few.jsonl/x"))
     assert "--overwrite" in refused(*command("-o", tiny_ensemble))
     assert "other than an ensemble" in refused(*command("-o", tmp_path, "--overwrite"))
+
+
+def test_the_papers_diagnosers_start_from_xavier_and_take_twenty_slow_epochs(monkeypatch):
+    import torch
+
+    steps = []
+    step = torch.optim.Adam.step
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda own: steps.append(own.param_groups[0]["lr"]) or step(own))
+    responses = np.random.default_rng(0).random((20, 3)) < 0.5  # one batch an epoch
+    model, _ = fit_diagnoser("IRT", responses, np.arange(20) % 2, 2, seed=1, as_published=True)
+    assert steps == [2e-4] * 20
+    assert model.ability[:, 1].abs().min() > 0  # IRT never trains those

@@ -34,3 +34,4 @@ encoders:
 ensemble:
   labelled: [OpenKP/OpenKPDev.jsonl]
   embedder: google-bert/bert-base-uncased
+  diagnosers: paper

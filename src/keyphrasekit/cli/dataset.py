@@ -1,10 +1,11 @@
-"""Build TPG or LRFT training sets from your own documents, or convert a benchmark."""
+"""Build TPG or LRFT training sets from your own documents, or convert a benchmark. Run it again to resume."""
 
 import argparse
 import glob
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,9 @@ def run(args: argparse.Namespace) -> None:
             _show(write_benchmark(sources, args.output, args.overwrite, **reading))
         return
     kinds = ["lrft", "tpg"] if args.kind == "paper" else [args.kind]  # the quick one first, which finds most mistakes
+    progress = Path(f"{Path(args.output).resolve()}-tpg.progress")
+    if args.kind == "paper" and progress.is_file() and not args.overwrite and (Path(args.output) / "lrft").is_dir():
+        kinds = ["tpg"]  # the run that was stopped had finished the other
     for kind in kinds:
         check_free(Path(args.output), kind, args.overwrite)
     with tempfile.TemporaryDirectory() as scratch, only_device(getattr(args, "device", None)):
@@ -87,10 +91,12 @@ def run(args: argparse.Namespace) -> None:
         files = {split: [_pattern(name, Path(scratch)) for name in names] for split, names in sources.items()}
         for kind in kinds:
             settings = {name: getattr(args, name) for name in _SETTINGS[kind] if getattr(args, name, None) is not None}
-            write = write_tpg if kind == "tpg" else write_lrft
+            write = partial(write_tpg, progress=progress) if kind == "tpg" else write_lrft
             entry = write(files, output, args.overwrite, **reading, **settings)
             if is_main():
                 _show(entry)
+    if is_main() and "tpg" in kinds:
+        progress.unlink(missing_ok=True)
 
 
 def _show(entry: dict[str, Any]) -> None:

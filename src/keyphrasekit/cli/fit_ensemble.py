@@ -8,7 +8,7 @@ from keyphrasekit.cli import arguments
 
 _OPTIONS = (
     "learners", "without", "model", "validation", "held_out", "topics", "min_hits", "neighbours", "embedder", "seed",
-    "device", "overwrite", "checkpoints", "max_chars",
+    "diagnosers", "device", "overwrite", "checkpoints", "max_chars",
 )  # fmt: skip
 
 
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-hits", type=arguments.positive, metavar="N", help="gold phrases in a top five that count as right (2)")
     add("--neighbours", type=arguments.positive, metavar="K", help="that give a new document its difficulty (10)")
     add("--embedder", metavar="M", help="a sentence-transformers model that finds them (the heads' encoder)")
+    add("--diagnosers", choices=["tuned", "paper"], help="paper trains them as the AEKE paper does (tuned)")
     add("--seed", type=int, metavar="N", help="for the splits, the topics and the diagnosers (1)")
     arguments.add_device(parser)
     arguments.add_reading(parser, labelled=True)

@@ -10,6 +10,7 @@ from keyphrasekit.corpora.folders import folder_files, is_redirected_to
 from keyphrasekit.corpora.hub_paths import local_paths
 from keyphrasekit.corpora.lines import STDIN, Broken, Records, can_reread, source_name, suffix
 from keyphrasekit.corpora.readers import layouts
+from keyphrasekit.corpora.readers.arrow import saved_files
 from keyphrasekit.corpora.readers.formats import plain_text_advice, source_records
 from keyphrasekit.corpora.readers.plain_text import PlainText
 from keyphrasekit.corpora.reading_log import FileLog
@@ -92,7 +93,7 @@ def list_files(sources: Iterable[str | Path], without: Collection[Path] = ()) ->
             example = next(path.rglob("*.parquet"), "")
             raise InputError(f"{source} is a data set with splits; name one of its files, such as {example}")
         elif path.is_dir():
-            files.extend(folder_files(path, {other.resolve() for other in without}))
+            files.extend(saved_files(path) or folder_files(path, {other.resolve() for other in without}))
         elif path.exists():
             files.append(source)
         else:

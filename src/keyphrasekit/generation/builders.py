@@ -1,29 +1,31 @@
 """`datasets` builders for the paper's two training sets."""
 
-import itertools
 import random
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import datasets
-from tqdm.auto import tqdm
 
 from keyphrasekit.errors import InputError, check_choice, check_count, check_share
 from keyphrasekit.generation.corpus import count_title_phrases, read_splits, title_statistics
+from keyphrasekit.generation.data_files import file_patterns
 from keyphrasekit.generation.labels import ORDERS, labelled_example
 from keyphrasekit.generation.objectives import OBJECTIVES, other_pairs
-from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
+from keyphrasekit.generation.progress import in_batches
+from keyphrasekit.generation.pseudo_labels import mine, title_phrases
 from keyphrasekit.runtime.embeddings import Embed, load_embedder
-from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.sources.beams.forms import FORMS, write_target
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.identity import fingerprint
 from keyphrasekit.text.parts_of_speech import TAGGERS
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
-_MINING_BATCH = 256
 _LISTS = ("title_present", "body_present", "title_absent", "body_absent")
 
 
@@ -107,11 +109,21 @@ def _training_part(documents: Sequence[Document], validation: Sequence[Document]
     return train
 
 
-class TPGBuilder(datasets.GeneratorBasedBuilder):
+class _CorpusBuilder(datasets.GeneratorBasedBuilder):
+    """Its `data_files` may also be a `Dataset`, a DataFrame or a folder from `save_to_disk`."""
+
+    def __init__(self, *arguments: Any, data_files: Any = None, **options: Any) -> None:
+        scratch = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        super().__init__(*arguments, data_files=file_patterns(data_files, Path(scratch)), **options)
+
+
+class TPGBuilder(_CorpusBuilder):
     """Masked bodies with pseudo labels mined from their titles. Needs no keyphrases."""
 
     VERSION = datasets.Version("2.0.0")
     BUILDER_CONFIG_CLASS = TPGConfig
+    progress: Path | None = None  # a file that keeps the slow steps' results, for another attempt
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
@@ -127,7 +139,7 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
         whole = [d for documents in self._corpus for d in documents if d.title.strip() and d.text.strip()]
         if not whole:
             raise InputError("no document has both a title and a text, and TPG mines its labels from titles")
-        counts = count_title_phrases(whole, self.config.tagger, self.config.form)
+        counts = count_title_phrases(whole, self.config.tagger, self.config.form, self.progress)
         return {document.id: count for document, count in zip(whole, counts, strict=True)}
 
     @cached_property
@@ -170,16 +182,18 @@ class TPGBuilder(datasets.GeneratorBasedBuilder):
                 )
             return
 
-        def label(start: int) -> list[PseudoLabel]:
-            titles = [title_phrases(d, config.tagger, config.form) for d in documents[start : start + _MINING_BATCH]]
-            return mine(titles, self._embed, config.form, config.tagger, config.subphrases)
+        def label(batch: Sequence[Document]) -> list[dict[str, Any]]:
+            titles = [title_phrases(document, config.tagger, config.form) for document in batch]
+            labels = mine(titles, self._embed, config.form, config.tagger, config.subphrases)
+            return [{"target": found.target, **vars(found)} for found in labels]
 
-        starts = tqdm(range(0, len(documents), _MINING_BATCH), f"Mining {split} labels", unit="batch", disable=None)
-        for document, found in zip(documents, itertools.chain.from_iterable(shared_map(label, starts)), strict=True):
-            yield str(document.id), {"id": document.id, "target": found.target, **vars(found)}
+        settings = (config.form, config.tagger, config.subphrases, config.embedder)
+        rows = in_batches(label, documents, f"Mining {split} labels", settings, self.progress)
+        for document, row in zip(documents, rows, strict=True):
+            yield str(document.id), {"id": document.id, **row}
 
 
-class LRFTBuilder(datasets.GeneratorBasedBuilder):
+class LRFTBuilder(_CorpusBuilder):
     """One seeded sample of labelled documents. The validation documents are the same for every size and seed."""
 
     VERSION = datasets.Version("2.0.0")

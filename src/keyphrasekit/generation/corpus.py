@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
-
-from tqdm.auto import tqdm
 
 from keyphrasekit.corpora.documents import read_documents
 from keyphrasekit.errors import InputError
+from keyphrasekit.generation.progress import in_batches
 from keyphrasekit.generation.pseudo_labels import title_phrases
 from keyphrasekit.pages.shown_ids import shown_id
-from keyphrasekit.runtime.processes import shared_map
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.identity import without_repeats
-
-_BATCH = 256
 
 
 def read_splits(
@@ -54,15 +51,16 @@ def read_splits(
     return train, validation
 
 
-def count_title_phrases(documents: Sequence[Document], tagger: str, form: str) -> list[tuple[int, int]]:
+def count_title_phrases(
+    documents: Sequence[Document], tagger: str, form: str, progress: Path | None = None
+) -> list[tuple[int, int]]:
     """How many of each title's noun phrases are present in its body, and how many absent."""
 
-    def count(start: int) -> list[tuple[int, int]]:
-        titles = (title_phrases(document, tagger, form) for document in documents[start : start + _BATCH])
+    def count(batch: Sequence[Document]) -> list[tuple[int, int]]:
+        titles = (title_phrases(document, tagger, form) for document in batch)
         return [(len(title.present), len(title.absent)) for title in titles]
 
-    starts = tqdm(range(0, len(documents), _BATCH), "Reading titles", unit="batch", disable=None)
-    return [pair for batch in shared_map(count, starts) for pair in batch]
+    return list(in_batches(count, documents, "Reading titles", (tagger, form), progress))
 
 
 def title_statistics(counts: Sequence[tuple[int, int]]) -> dict[str, Any]:

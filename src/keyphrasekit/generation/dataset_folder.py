@@ -25,10 +25,13 @@ FORMAT_VERSION = 1
 DataFiles = str | Sequence[str] | Mapping[str, Any]
 
 
-def write_tpg(data_files: DataFiles, folder: str | Path, overwrite: bool = False, **settings: Any) -> dict[str, Any]:
-    """Write the `tpg` config, and return its entry in the folder's manifest."""
+def write_tpg(
+    data_files: DataFiles, folder: str | Path, overwrite: bool = False, progress: Path | None = None, **settings: Any
+) -> dict[str, Any]:
+    """Write the `tpg` config, and return its entry in the folder's manifest. A stopped run leaves its `progress`."""
     with _writing(Path(folder), "tpg", overwrite) as writer:
         builder = TPGBuilder(cache_dir=writer.cache, data_files=data_files, **settings)
+        builder.progress = progress
         writer.add_built(["tpg"], builder)
         writer.describe(builder, ("form", "tagger", "embedder", "min_absent", "subphrases", "objective", "seed"))
     return writer.entry

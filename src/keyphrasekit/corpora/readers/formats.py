@@ -10,6 +10,7 @@ from typing import NamedTuple
 from keyphrasekit.corpora.exports import EXPORTS
 from keyphrasekit.corpora.lines import Records, reading_bytes, suffix
 from keyphrasekit.corpora.readers import (
+    arrow,
     bibtex,
     delimited,
     docx,
@@ -102,6 +103,7 @@ FORMATS = (
     _PDF,
     _DOCX,
     Format("Parquet", parquet.parquet_records, _magic(b"PAR1"), (".parquet",)),
+    Format("Arrow", arrow.arrow_records, _magic(arrow.MAGIC), (".arrow",)),
     Format("a workbook", workbooks.workbook_records, _is_workbook, (".xlsx", ".xls")),
     _refused(
         "an archive or an office file",

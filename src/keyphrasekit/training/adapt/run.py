@@ -35,7 +35,7 @@ from keyphrasekit.training.adapt import report, stages
 from keyphrasekit.training.adapt.collection import Collection, Parts, read_collection
 from keyphrasekit.training.adapt.plan import Rates, Schedule, make_plan
 from keyphrasekit.training.adapt.timing import measure
-from keyphrasekit.training.arguments import strings
+from keyphrasekit.training.arguments import as_paths
 from keyphrasekit.training.checkpoints import read_json, write_json
 from keyphrasekit.training.output import GENERATOR, OutputFolder
 from keyphrasekit.training.ranker import fitting
@@ -70,7 +70,6 @@ def adapt(
     if isinstance(time_budget, bool) or not isinstance(time_budget, Real) or not 0 < float(time_budget) < math.inf:
         raise InputError(f"time_budget must be a number of minutes above 0, not {time_budget!r}")
     check_count("seed", seed, least=0)
-    files = list_files(strings("documents", documents) + strings("labelled", labelled))
     work = Path(checkpoints or f"{Path(output).resolve()}-checkpoints")
     destination = OutputFolder(Path(output), work, GENERATOR, "adapt", overwrite)
     with only_device(f"cuda:{device}" if isinstance(device, int) else device and str(device)):
@@ -80,7 +79,8 @@ def adapt(
             raise InputError(f"{model} has no ranker to adapt: add one with `keyphrasekit train ranker-cpu`")
         first = Ranker(generator.folder / FOLDER, generator.runtime)
         seen = CorpusRecord.load(first.folder)
-        collection = read_collection(files, strings("held_out", held_out), seen, seed, fields, max_chars)
+        with as_paths(documents=documents, labelled=labelled, held_out=held_out) as (own, more, held):
+            collection = read_collection(list_files(own + more), held, seen, seed, fields, max_chars)
         for note in collection.notes:
             warnings.warn(note, stacklevel=2)
         with _lock(work):

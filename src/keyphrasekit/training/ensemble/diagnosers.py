@@ -13,6 +13,8 @@ _BATCHES = 60  # an epoch, however many logs there are
 _LEAST_BATCH = 48
 _MAX_EPOCHS = 60
 _PATIENCE = 3
+_PAPER_RATE = 2e-4
+_PAPER_EPOCHS = 20
 
 
 class Quality(NamedTuple):
@@ -106,9 +108,12 @@ DIAGNOSERS: dict[str, type[Diagnoser]] = {"NeuralCD": NeuralCD, "IRT": IRT, "DIN
 
 
 def fit_diagnoser(
-    name: str, responses: NDArray[np.bool_], topic: NDArray[np.intp], topics: int, seed: int
+    name: str, responses: NDArray[np.bool_], topic: NDArray[np.intp], topics: int, seed: int, as_published: bool = False
 ) -> tuple[Diagnoser, Quality]:
-    """Fit to `responses[document, learner]`. The logs split 7:1:2 by the seed alone, the same for every diagnoser."""
+    """Fit to `responses[document, learner]`. The logs split 7:1:2 by the seed alone, the same for every diagnoser.
+
+    `as_published` trains as the AEKE paper does: from Xavier initialisation, at one rate, and for all its epochs.
+    """
     right = torch.tensor(responses, dtype=torch.float32).flatten()
     learners = responses.shape[1]
     with torch.random.fork_rng(devices=[]):
@@ -119,10 +124,13 @@ def fit_diagnoser(
         def loss(logs: Tensor) -> Tensor:
             return functional.binary_cross_entropy_with_logits(model(logs % learners, logs // learners), right[logs])
 
-        optimizer = torch.optim.Adam(model.groups(), fused=True)
+        for factor in (model.ability, model.difficulty, model.discrimination) if as_published else ():
+            nn.init.xavier_normal_(factor.view(len(factor), -1))
+        groups = [{"params": list(model.parameters()), "lr": _PAPER_RATE}] if as_published else model.groups()
+        optimizer = torch.optim.Adam(groups, fused=True)
         best = model.state_dict()
         losses = []
-        for epoch in range(_MAX_EPOCHS):
+        for epoch in range(_PAPER_EPOCHS if as_published else _MAX_EPOCHS):
             model.train()
             for batch in train[torch.randperm(len(train))].split(max(_LEAST_BATCH, -(-len(train) // _BATCHES))):
                 optimizer.zero_grad()
@@ -133,7 +141,7 @@ def fit_diagnoser(
             losses.append(loss(validation).item())
             if np.argmin(losses) == epoch:
                 best = copy.deepcopy(model.state_dict())
-            elif np.argmin(losses) + _PATIENCE <= epoch:
+            elif np.argmin(losses) + _PATIENCE <= epoch and not as_published:
                 break
     model.load_state_dict(best)
     predicted = model(test % learners, test // learners).sigmoid().detach().numpy()

@@ -36,6 +36,7 @@ def fit(
     neighbours: int = 10,
     seed: int = 1,
     diagnosers: Iterable[str] = tuple(DIAGNOSERS),
+    as_published: bool = False,
 ) -> Fit:
     """Diagnose the learners on some groups of outputs, and tune the strategies on others. Groups weigh the same."""
     diagnosed = [output for group in groups for output in group]
@@ -45,7 +46,7 @@ def fit(
         raise InputError(f"no learner has {min_hits} gold phrases in its top five for any document: {advice}")
     topics = len(diagnosed[0].topics)
     topic = np.array([output.topics.argmax() for output in diagnosed])
-    fitted = {name: fit_diagnoser(name, hits >= min_hits, topic, topics, seed) for name in diagnosers}
+    fitted = {name: fit_diagnoser(name, hits >= min_hits, topic, topics, seed, as_published) for name in diagnosers}
     model = fitted["NeuralCD"][0]
     sizes = np.bincount(topic, minlength=topics)
     abilities, difficulties, discriminations = (

@@ -37,6 +37,7 @@ class Fitting(Section):
     min_hits: PositiveInt = FitSettings.min_hits
     neighbours: PositiveInt = FitSettings.neighbours
     embedder: str | None = None
+    diagnosers: Literal["tuned", "paper"] = "tuned"
 
 
 class EnsembleRecipe(HeadTraining, Run):

@@ -4,7 +4,7 @@ import logging
 import random
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from keyphrasekit.store.files import REPORT, bundled, describe, fetch
 from keyphrasekit.store.folders import copy_files
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS
-from keyphrasekit.training.arguments import strings
+from keyphrasekit.training.arguments import as_paths, strings
 from keyphrasekit.training.ensemble.card import Credits, ensemble_card
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
 from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
@@ -49,6 +49,7 @@ class FitSettings:
     min_hits: int = 2
     neighbours: int = 10
     embedder: str | None = None
+    diagnosers: str = "tuned"
     seed: int = 1
     fields: Mapping[str, str] | None = None
     max_chars: int = MAX_CHARS
@@ -56,6 +57,7 @@ class FitSettings:
     def __post_init__(self) -> None:
         for name in ("topics", "min_hits", "neighbours", "max_chars"):
             check_count(name, getattr(self, name))
+        check_choice("diagnosers", self.diagnosers, ("tuned", "paper"))
         check_count("seed", self.seed, least=0)
         if self.min_hits > 5 or self.seed >= 2**32:
             raise InputError("min_hits cannot be over 5" if self.min_hits > 5 else "seed must be under 2**32")
@@ -77,8 +79,8 @@ def fit_ensemble(
     known = [field.name for field in fields(FitSettings)]
     for name in settings.keys() - set(known):
         raise TypeError(f"there is no option {name!r}: {suggestion(name, [*known, 'learners', 'without', 'model'])}")
-    files = {name: strings(name, settings.pop(name, None)) for name in ("validation", "held_out")}
-    plan = FitSettings(strings("labelled", labelled), files["validation"], files["held_out"], **settings)
+    given = {"labelled": labelled} | {name: settings.pop(name, None) for name in ("validation", "held_out")}
+    plan = FitSettings((), **settings)
     work = Path(checkpoints or f"{Path(output).resolve()}-checkpoints")
     folder = OutputFolder(Path(output), work, ENSEMBLE, "fit-ensemble", overwrite)
     folder.check(resumes=False)
@@ -93,8 +95,10 @@ def fit_ensemble(
     if len(entries) < 2:
         raise InputError("an ensemble needs two learners or more")
     chosen = LearnerSet(entries, base.encoders, fetch(plan.embedder) if plan.embedder else None)
-    shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "seed")}
-    return fit_and_save(chosen, plan, folder, Credits.inherited(base.settings.credits), {"ensemble": shown})
+    shown = {name: getattr(plan, name) for name in ("topics", "min_hits", "neighbours", "diagnosers", "seed")}
+    with as_paths(**given) as files:
+        plan = replace(plan, labelled=files[0], validation=files[1], held_out=files[2])
+        return fit_and_save(chosen, plan, folder, Credits.inherited(base.settings.credits), {"ensemble": shown})
 
 
 def fit_and_save(
@@ -178,7 +182,15 @@ def fit_splits(
     )
     logger.info("Diagnosing %d learners", len(learners.entries))
     groups = (list(diagnosed.values()), list(tuning.values()))
-    fitted = fit(list(learners.entries), *groups, plan.min_hits, plan.neighbours, plan.seed, diagnosers)
+    fitted = fit(
+        list(learners.entries),
+        *groups,
+        plan.min_hits,
+        plan.neighbours,
+        plan.seed,
+        diagnosers,
+        plan.diagnosers == "paper",
+    )
     return topic_model, fitted, evaluate(fitted.weigher, held_out)
 
 
