@@ -116,6 +116,15 @@ def _listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def worker_processes(parent):
+    """The processes of `tag --workers`."""
+    found = []
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.Error):
+            found += [child] * ("--multiprocessing-fork" in child.cmdline())
+    return found
+
+
 class Node(subprocess.Popen):
     def kill_all(self):
         """As a power cut would: the launcher's worker has a session of its own."""

@@ -1,15 +1,23 @@
 """Stopped, resumed and sharded runs give what one unbroken run gives."""
 
+import os
 import random
 import signal
+import subprocess
 import sys
 import time
+from contextlib import closing
+from functools import partial
 
 import pytest
 
-from helpers import CORPUS, torchrun, write_jsonl
+from helpers import CORPUS, torchrun, worker_processes, write_jsonl
 from keyphrasekit import load
+from keyphrasekit.cli import tag
+from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.readers.formats import read_records
+from keyphrasekit.errors import InputError
+from keyphrasekit.jobs.tagging.workers import LocalWorkers
 
 RECORDS = [row | {"id": n, "keyphrases": row["keyphrases"] * (n % 3 == 0)} for n, row in enumerate(CORPUS[:12])]
 
@@ -134,9 +142,36 @@ def real(run, tiny_model, tmp_path):
     return [*command, str(tmp_path / "out.csv")], (tmp_path / "whole.csv").read_bytes()
 
 
-def test_workers_give_the_same_file(run, real, tmp_path):
-    assert run(*real[0], "--workers", 2)[0] == 0
-    assert (tmp_path / "out.csv").read_bytes() == real[1]
+def test_workers_give_the_same_file_though_one_is_killed(real, tmp_path):
+    command, whole = real
+    output = tmp_path / "out.csv"
+    launch = [sys.executable, "-m", "keyphrasekit", *command, "--workers", "2"]
+    with subprocess.Popen(launch, stderr=subprocess.PIPE, text=True) as parent:
+        while not (output.is_file() and output.stat().st_size) and parent.poll() is None:
+            time.sleep(0.005)
+        worker_processes(parent.pid)[0].kill()
+        assert "A worker died" in parent.stderr.read()
+    assert (parent.returncode, output.read_bytes()) == (0, whole)
+
+
+def test_a_part_that_kills_every_worker_ends_the_run_in_one_line():
+    with closing(LocalWorkers(2)) as workers, pytest.raises(InputError, match="workers died 3 times"):
+        workers.result(workers.submit(partial(os._exit, 1)))
+
+
+def test_only_the_first_and_the_last_shard_open_the_input(run, job, tmp_path, monkeypatch):
+    reads = []
+    monkeypatch.setattr(tag, "read_rows", lambda *given: reads.append(shard) or read_rows(*given))
+    for shard in range(1, 21):  # more than there are documents
+        assert run(*job[1], tmp_path / "out.csv", "--shard", f"{shard}/20")[0] == 0
+    assert (set(reads), job[0].calls, len(records(tmp_path / "out.csv"))) == ({1, 20}, 8, 12)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.csv"]
+
+
+def test_a_shard_notices_an_input_that_has_changed_since_the_first(run, refused, job, tmp_path):
+    run(*job[1], tmp_path / "out.csv", "--shard", "1/2")
+    write_jsonl(tmp_path / "in.jsonl", RECORDS[::-1])
+    assert "another input" in refused(*job[1], tmp_path / "out.csv", "--shard", "2/2")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")

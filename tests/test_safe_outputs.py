@@ -14,7 +14,7 @@ import pytest
 from openpyxl import load_workbook
 
 from exports import save
-from helpers import write_jsonl
+from helpers import SAMPLES, worker_processes, write_jsonl
 from keyphrasekit.corpora.documents import read_rows
 from keyphrasekit.corpora.readers.formats import read_records
 from keyphrasekit.store.files import cache_folder
@@ -183,10 +183,11 @@ def test_a_failed_summary_replaces_nothing(run, refused, echo, tmp_path, monkeyp
 @posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_workers_end_with_their_parent(tmp_path, name):
-    os.mkfifo(tmp_path / "terms")  # the workers wait on it for ever
-    flags = [write_jsonl(tmp_path / "in.jsonl", ROWS), "-o", "a.csv", "--workers", "2", "--vocabulary", "terms"]
-    with subprocess.Popen([sys.executable, "-m", "keyphrasekit", "tag", *flags], cwd=tmp_path) as parent:
-        while len(workers := psutil.Process(parent.pid).children()) < 2:
+    command = [sys.executable, "-m", "keyphrasekit", "tag", "--workers", "2", "--model", SAMPLES / "generator-v1"]
+    with subprocess.Popen(
+        [*command, write_jsonl(tmp_path / "in.jsonl", ROWS * 2000)], stdout=subprocess.DEVNULL
+    ) as parent:
+        while len(workers := worker_processes(parent.pid)) < 2:
             time.sleep(0.05)
         parent.send_signal(getattr(signal, name))
     deadline = time.monotonic() + 30

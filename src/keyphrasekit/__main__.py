@@ -4,4 +4,5 @@ import sys
 
 from keyphrasekit.cli.main import main
 
-sys.exit(main())
+if __name__ == "__main__":  # a worker process may import it
+    sys.exit(main())

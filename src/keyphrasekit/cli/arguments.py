@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import socket
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,15 @@ def check_output(path: Path, inputs: Iterable[str], overwrite: bool = True) -> N
         raise InputError(f"{path} cannot be written: permission denied")
     if path.is_file() and not overwrite:
         raise InputError(f"{path} exists; pass --overwrite to replace it")
+
+
+def check_port(host: str, port: int | None) -> None:
+    """Refuse an address that cannot be listened on, before the models load."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host.strip("[]"), port or 0), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
 
 
 def fields(args: argparse.Namespace) -> dict[str, str]:

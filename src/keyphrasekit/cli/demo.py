@@ -2,10 +2,8 @@
 
 import argparse
 import os
-import socket
 
 from keyphrasekit.cli import arguments
-from keyphrasekit.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Serve until Ctrl-C."""
-    try:  # before the models load
-        family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
-        socket.create_server((args.host.strip("[]"), args.port or 0), family=family).close()
-    except (OSError, OverflowError) as error:
-        raise InputError(f"cannot listen there: {error}; choose another --host or --port") from None
+    arguments.check_port(args.host, args.port)
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
     from keyphrasekit.serving.demo.app import launch
 

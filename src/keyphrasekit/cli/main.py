@@ -19,8 +19,8 @@ from keyphrasekit.cli import (
     evaluate,
     export,
     fit_ensemble,
-    processes,
     push,
+    serve,
     summarize,
     tag,
     train,
@@ -42,6 +42,7 @@ COMMANDS = {
     "export": export,
     "push": push,
     "demo": demo,
+    "serve": serve,
 }
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
@@ -88,8 +89,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             _say("interrupted")
             return 130
-        except processes.WorkerError as error:  # the worker has said why
-            return error.status
         except (InputError, OSError) as error:
             _say(f"error: {error}")
             return 2
@@ -110,7 +109,6 @@ def _run(argv: list[str]) -> int:
     # Files may stand on both sides of a flag, which argparse allows only in a command without subcommands.
     parse = command.parse_args if name == "dataset" else command.parse_intermixed_args
     args = parse(argv[1:])
-    args.argv = argv
     prints_result = name in ("tag", "evaluate", "compare") and getattr(args, "output", None) in (None, "-")
     with limited(dict(vars(args))), logging_reads():
         if prints_result or getattr(args, "dry_run", False):

@@ -11,6 +11,7 @@ from keyphrasekit.cli import arguments, processes
 from keyphrasekit.corpora.columns import column, our_column
 from keyphrasekit.corpora.decoding import without_surrogates
 from keyphrasekit.corpora.documents import OnError, Row, list_files, read_rows
+from keyphrasekit.corpora.limits import reading_options
 from keyphrasekit.corpora.lines import STDIN, can_reread, spooled
 from keyphrasekit.corpora.readers.parquet import parquet_schema
 from keyphrasekit.corpora.readers.pdf import keeping_pdf_texts
@@ -45,36 +46,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Turn the flags into a job, and run it."""
+    from keyphrasekit.jobs.tagging.folder_job import FolderJob
     from keyphrasekit.jobs.tagging.formats import OutputFormat, format_name
     from keyphrasekit.jobs.tagging.job import TaggingJob, error_report
 
     output = None if args.output in (None, STDIN) else Path(args.output)
+    in_parts = bool(output and args.scheduler and (output.is_dir() or not (output.suffix or output.exists())))
+    if args.part_size and not in_parts:
+        raise InputError("--part-size goes with --scheduler and -o FOLDER")
     name = format_name(args.format, output, args.long or args.keep_columns)
     form = OutputFormat(name, args.long, args.keep_columns, args.top_k is not None or args.min_score is not None)
     shard = processes.shard(args)
-    is_shared = shard.total > 1 or args.workers
     own_files = [error_report(output)] if output and output.name else []
     if output and output.is_file() and Progress(output, shard).owns_output():
         own_files.append(output)
-    files = _files(args, own_files)
+    files = _files(args, [*own_files, *(output.glob("part-*") if output and in_parts else ())])
     other_files = list(filter(None, [args.vocabulary, *(learner.partition("=")[2] for learner in args.learners or ())]))
     if output:
-        arguments.check_output(output, [*files, *other_files])
-        if args.skip_errors:
-            arguments.check_output(error_report(output), [*files, *other_files])
-    elif args.resume or is_shared:
+        _check_outputs(output, in_parts, error_report(output) if args.skip_errors else None, [*files, *other_files])
+    elif args.resume or shard.total > 1:
         raise InputError(f"{'--resume' if args.resume else 'a run in shards'} needs a file: give -o OUT")
-    if is_shared and not all(map(can_reread, files)):
-        raise InputError("a run in shards needs files, since a pipe can be read only once")
-    if args.workers:
-        processes.run_workers(args)
-        return
+    if (in_parts or shard.total > 1) and not all(map(can_reread, files)):
+        raise InputError(
+            f"a run in {'parts' if in_parts else 'shards'} needs files, since a pipe can be read only once"
+        )
     # A table's columns, and the separator of the keywords, must be known before the first row.
-    with Interrupts(), spooled(files if form.is_table or args.fill_missing else ()), keeping_pdf_texts():
+    kept = spooled(files if form.is_table or args.fill_missing else ())
+    with Interrupts(), kept, keeping_pdf_texts(), processes.workers(args) as workers:
         rereadable = all(map(can_reread, files))
         if args.resume and not rereadable:
             raise InputError("--resume needs files, since a pipe cannot be compared with the one before")
-        job = TaggingJob(
+        kind = partial(FolderJob, part_size=args.part_size or FolderJob.part_size) if in_parts else TaggingJob
+        job = kind(
             read=partial(_rows, args, files, args.fill_missing or form.needs_labels),
             rereadable=rereadable,
             format=form,
@@ -82,9 +85,26 @@ def run(args: argparse.Namespace) -> None:
             settings=_settings(args, name, other_files),
             schema=partial(parquet_schema, files, partial(_rewritten, args)),
             shard=shard,
+            signature=_signature(args, files) if shard.total > 1 else None,
+            workers=workers,
             **{flag: getattr(args, flag) for flag in ("fill_missing", "skip_errors", "resume", "overwrite")},
         )
         job.run(lambda: arguments.load_tagger(args))
+
+
+def _check_outputs(output: Path, in_parts: bool, report: Path | None, inputs: list[str]) -> None:
+    if not (in_parts and output.is_dir()):
+        arguments.check_output(output, inputs)
+    elif any(Path(file).resolve().parent == output.resolve() for file in inputs):
+        raise InputError(f"{output} holds an input, which could be lost; choose another output")
+    if report:
+        arguments.check_output(report, inputs)
+
+
+def _signature(args: argparse.Namespace, files: list[str]) -> object:
+    """Tells a shard whether the input may have changed, without reading it."""
+    states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns, state.st_ctime_ns) for file in files]
+    return states, reading_options(), args.text, args.title
 
 
 def _rows(args: argparse.Namespace, files: list[str], labelled: bool, on_error: OnError | None) -> Iterator[Row]:

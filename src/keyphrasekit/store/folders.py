@@ -16,6 +16,11 @@ MODEL_PARTS = (
 )  # fmt: skip
 
 
+def method_of(folder: Path) -> str:
+    """The method that runs the model in a folder."""
+    return "extract" if (folder / "topics.json").is_file() else "generate"
+
+
 def span_folder(ranker: Path) -> Path:
     """A ranker's span model. The shipped generator has no copy of its own: it uses the ensemble's, beside it."""
     shared = ranker.resolve().parents[1] / "aeke/encoders/minilm"

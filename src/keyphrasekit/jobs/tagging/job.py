@@ -8,6 +8,7 @@ import time
 from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -31,7 +32,8 @@ from keyphrasekit.jobs.interrupts import Interrupts
 from keyphrasekit.jobs.tagging.formats import BINARY, OutputFormat
 from keyphrasekit.jobs.tagging.outputs import BinaryOutput, TextOutput
 from keyphrasekit.jobs.tagging.progress import Progress, Shard
-from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.jobs.tagging.shares import Share
+from keyphrasekit.text.document import Document, Keyphrase
 
 logger = logging.getLogger(__name__)
 Results = Iterator[list[Keyphrase]]
@@ -50,6 +52,8 @@ class TaggingJob:
     settings: dict[str, Any]  # what a resumed run must match
     schema: Callable[[], Any]  # gives that of the columns that came from Parquet, if any did
     shard: Shard
+    signature: object = None  # changes whenever the input may have, and is known without reading it
+    workers: Any = None  # other processes that do the tagging
     fill_missing: bool = False
     skip_errors: bool = False
     resume: bool = False
@@ -70,24 +74,27 @@ class TaggingJob:
         if self.output and (self.output.is_file() or not self.output.exists()):  # and not a device or a named pipe
             progress = Progress(self.output, self.shard)
             progress.check(self.resume, self.overwrite)
-        if self.rereadable:
-            self._survey()
-            to_tag = self._reread()
-            to_write = self._reread()
+        to_write: Iterable[Row]
+        total: int | None
+        if progress and self.shard.total > 1 and not (self.resume and progress.has_ended()):
+            share = self._share(progress)
+            documents, total, to_write = iter(share), len(share), self._reread()
         else:
-            to_tag, to_write = itertools.tee(self.read(self._skipped.append if self.skip_errors else None))
-            to_tag = itertools.chain(list(itertools.islice(to_tag, 1)), to_tag)
-        pipeline = load_tagger()
+            to_tag, to_write = self._rows_twice()
+            documents, total = (row.document for row in to_tag if self._needs_tagging(row)), self._total
+        with progress.tidying() if progress else nullcontext():
+            tagger = load_tagger()
         if not progress:
-            self._write(to_write, self._tag(pipeline, to_tag, None), None)
+            self._write(to_write, self._tag(tagger, documents, total), None)
             return
-        self.settings |= {"model": _model_digest(pipeline), "version": version("keyphrasekit")}
+        self.settings |= self._tagger_settings(tagger)
         if self.resume and progress.is_finished(self.settings, self.overwrite):
             logger.info("%s is finished already.", self.output)
             return
         try:
             with progress.opened(self.settings, self.resume, self.overwrite):
-                self._finish_shard(to_write, self._tag(pipeline, to_tag, progress), progress)
+                results = self._tag(tagger, itertools.islice(documents, progress.done, None), total, progress.done)
+                self._finish_shard(to_write, map(progress.add, results), progress)
         except KeyboardInterrupt:
             logger.info("%s documents are done, and kept. Add --resume to go on.", f"{progress.done:,}")
             raise
@@ -96,6 +103,27 @@ class TaggingJob:
                 f"cannot write {self.output} ({error.strerror or error}). {progress.done:,} documents are done, and "
                 "kept: make room, and add --resume"
             ) from error
+
+    def _rows_twice(self) -> tuple[Iterator[Row], Iterator[Row]]:
+        """The rows to tag, and the same to write. An input that can be read again is checked whole first."""
+        if self.rereadable:
+            self._survey()
+            return self._reread(), self._reread()
+        to_tag, to_write = itertools.tee(self.read(self._skipped.append if self.skip_errors else None))
+        return itertools.chain(list(itertools.islice(to_tag, 1)), to_tag), to_write
+
+    def _share(self, progress: Progress) -> Share:
+        """This shard's documents. Only the first shard to come here reads the input."""
+
+        def survey(on_document: Callable[[Document], object]) -> list[Any]:
+            self._survey(on_document)
+            return [self.settings["input"], self._total]
+
+        with progress.tidying():
+            progress.make_folder()
+            share = Share(progress.folder, self.shard, (self.settings.copy(), self.signature), survey)
+        self.settings["input"], self._total = share.summary
+        return share
 
     def _finish_shard(self, rows: Iterable[Row], results: Results, progress: Progress) -> None:
         if self.shard.total == 1:
@@ -107,21 +135,31 @@ class TaggingJob:
         deque(results, maxlen=0)
         with progress.merging(self.settings, self._total or 0) as is_last:
             if is_last:
+                self._survey_for_merging()
                 self._write(rows, progress.results(), progress)
                 progress.finish(self.settings)
             else:
                 shard = f"{self.shard.position + 1} of {self.shard.total}"
                 logger.info("Shard %s is done. The last one to end writes %s.", shard, self.output)
 
+    def _survey_for_merging(self) -> None:
+        if not self._row_digests:
+            tagged = self.settings["input"]
+            self._survey()
+            if self.settings["input"] != tagged:
+                raise InputError("the input has changed during the run: restore it, or start afresh")
+
     def _needs_tagging(self, row: Row) -> bool:
         return not (self.fill_missing and row.document.keyphrases)
 
-    def _survey(self) -> None:
+    def _survey(self, on_document: Callable[[Document], object] | None = None) -> None:
         """A first pass finds a broken row at once, and notes the columns and each row's digest."""
         self._total = 0
         for row in self.read(self._skipped.append if self.skip_errors else None):
             self._total += self._needs_tagging(row)
             self._row_digests.append(_row_digest(row))
+            if on_document and self._needs_tagging(row):
+                on_document(row.document)
             if self.format.is_table:
                 sample = TaggedRow(row, _SAMPLE if self._needs_tagging(row) else None, self.fill_missing)
                 records = self.format.records(sample)
@@ -145,22 +183,19 @@ class TaggingJob:
                 raise InputError(f"the input has changed during the run, {where}: restore it, or start afresh")
             yield row
 
-    def _tag(self, pipeline: Any, rows: Iterable[Row], progress: Progress | None) -> Results:
-        """This shard's results that are not kept yet."""
-        done = progress.done if progress else 0
-        first, step = self.shard
-        documents = (row.document for row in rows if self._needs_tagging(row))
-        total = None if self._total is None else len(range(first, self._total, step))
+    def _tag(self, tagger: Any, documents: Iterator[Document], total: int | None, done: int = 0) -> Results:
+        """The one place where documents are tagged, whoever shares the work. `done` of the `total` came before."""
         if (total or 0) - done > _LONG_RUN:  # so that a wrong column shows while there is time to stop
             report_reads()
         # On a terminal the results themselves show the progress.
-        hidden = (not self.output and sys.stdout.isatty()) or total == 1 or first > 0
+        hidden = (not self.output and sys.stdout.isatty()) or total == 1 or self.shard.position > 0
         with tqdm(desc="Tagging", total=total, initial=done, unit="doc", smoothing=0.02, disable=hidden or None) as bar:
-            for keyphrases in pipeline(itertools.islice(documents, first + done * step, None, step)):
-                if progress:
-                    progress.add(keyphrases)
+            for keyphrases in self.workers.tag(tagger, documents) if self.workers else tagger(documents):
                 bar.update()
                 yield keyphrases
+
+    def _tagger_settings(self, tagger: Any) -> dict[str, str]:
+        return {"model": _model_digest(tagger), "version": version("keyphrasekit")}
 
     def _paired(self, rows: Iterable[Row], results: Results) -> Iterator[TaggedRow]:
         ids: Counter[str] = Counter()
@@ -172,11 +207,12 @@ class TaggingJob:
                 ids[name] += 1
             self._counts["kept" if found is None else "tagged"] += 1
             self._counts["empty"] += found == []
-        deque(results, maxlen=0)  # a pipe's broken line is raised by whichever reader came to it first
 
     def _write(self, rows: Iterable[Row], results: Results, progress: Progress | None) -> None:
         paired = self._paired(rows, results)
         first = list(itertools.islice(paired, 1))  # an earlier output stays until there is a row to replace it
+        if not first:
+            deque(results, maxlen=0)
         output: BinaryOutput | TextOutput
         if self.output and self.format.name in BINARY:
             output = BinaryOutput(self.output, self.format, self._columns, progress, self._schema)
@@ -188,6 +224,7 @@ class TaggingJob:
                 for tagged in itertools.chain(first, paired):
                     with interrupts.held():
                         output.write(tagged)
+                deque(results, maxlen=0)  # a pipe's broken line is raised by whichever reader came to it first
                 is_whole = True
             finally:
                 with interrupts.held():

@@ -21,11 +21,12 @@ from keyphrasekit.store.journal import Journal
 from keyphrasekit.store.resume import check_same_run
 from keyphrasekit.text.document import Keyphrase
 
+UNFINISHED = ".unfinished"  # marks a folder of parts
 _AFRESH = "pass --overwrite alone"
 
 
 class Shard(NamedTuple):
-    """This process takes every `total`th document that needs tagging, from the one at `position` on."""
+    """This process takes one of `total` runs of documents, the one at `position`."""
 
     position: int = 0
     total: int = 1
@@ -33,6 +34,8 @@ class Shard(NamedTuple):
 
 def check_finished(file: str) -> None:
     """Refuse to take part of an output for all of it."""
+    if (Path(file).parent / UNFINISHED).exists():
+        raise InputError(f"{Path(file).parent} is unfinished: end its run with tag --resume first")
     if _is_unfinished(Path(file)):
         raise InputError(f"{file} is unfinished: end its run with tag --resume first")
 
@@ -71,6 +74,24 @@ class Progress:
             why = ", and is neither a stopped run's output nor as a finished run left it" if resume else ""
             raise InputError(f"{self._output} exists{why}; pass --overwrite to replace it")
 
+    def has_ended(self) -> bool:
+        """Whether some run has ended with this output, and none has begun since."""
+        return not _journal_paths(self._output) and self._valid_receipt() is not None
+
+    def make_folder(self) -> None:
+        """It holds phrases, and in shards texts too, so it is as private as the output."""
+        is_private = self._output.is_file() and not self._output.stat().st_mode & 0o077
+        self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
+
+    @contextmanager
+    def tidying(self) -> Iterator[None]:
+        """If the block is refused before any shard has begun, leave no folder behind."""
+        try:
+            yield
+        except InputError:
+            self._remove_if_unused()
+            raise
+
     def is_finished(self, settings: dict[str, Any], overwrite: bool) -> bool:
         """Whether this very run has ended already, and its output is as it left it."""
         receipt = None if _journal_paths(self._output) else self._valid_receipt()
@@ -86,8 +107,7 @@ class Progress:
         """Take up this shard's journal where it stopped, or start it."""
         from filelock import FileLock, Timeout
 
-        is_private = self._output.is_file() and not self._output.stat().st_mode & 0o077
-        self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
+        self.make_folder()
         try:
             lock = FileLock(f"{self._own}.lock", timeout=0).acquire()
         except Timeout:
@@ -99,21 +119,17 @@ class Progress:
                     self.mark_replaceable(self._output)
                 yield
         finally:
-            # Only now: on Windows and NFS, a folder that holds an open file cannot be removed.
-            if not _journal_paths(self._output):
-                shutil.rmtree(self.folder, ignore_errors=True)
+            self._remove_if_unused()  # only now: on Windows and NFS, a folder that holds an open file cannot go
 
-    def add(self, keyphrases: list[Keyphrase]) -> None:
-        """Keep the next document's phrases."""
+    def add(self, keyphrases: list[Keyphrase]) -> list[Keyphrase]:
+        """Keep the next document's phrases, and pass them on."""
         self._append(keyphrases)
         self.done += 1
+        return keyphrases
 
     def results(self) -> Iterator[list[Keyphrase]]:
-        """What every shard has kept, in the documents' order, up to the first gap."""
-        for journal in itertools.cycle([itertools.islice(Journal(path), 1, None) for path in self._paths]):
-            if (keyphrases := next(journal, None)) is None:
-                return
-            yield keyphrases
+        """What every shard has kept. Once all are done, that is in the documents' order."""
+        return (keyphrases for path in self._paths for keyphrases in itertools.islice(Journal(path), 1, None))
 
     def mark_replaceable(self, file: Path) -> None:
         """Note that an output with this file's content may be replaced."""
@@ -150,6 +166,10 @@ class Progress:
         self._open_journal.close()
         for path in self._paths:
             path.unlink(missing_ok=True)
+
+    def _remove_if_unused(self) -> None:
+        if not _journal_paths(self._output):
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def _start(self, settings: dict[str, Any], resume: bool) -> None:
         strays = self._strays()

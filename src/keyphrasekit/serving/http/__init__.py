@@ -1,0 +1,1 @@
+"""`keyphrasekit serve`: an HTTP server around taggers."""
