@@ -13,7 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ABSTRACT, ROOT, free_port, phrases, serving, two_domains, write_jsonl
+from helpers import ABSTRACT, ROOT, SAMPLES, free_port, phrases, serving, two_domains, write_jsonl
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.serving.demo import examples
 from keyphrasekit.store.files import BUNDLED
 
 pytestmark = [pytest.mark.hub, pytest.mark.shipped]
@@ -27,13 +29,19 @@ def space(hub_server, tmp_path_factory):
     assert done.returncode == 0, done.stderr
     folder = tmp_path_factory.mktemp("space")
     for name, content in hub_server.repos["space", "me/demo"].files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder
 
 
 @pytest.fixture(scope="module")
-def address(space, shipped, embedder, tmp_path_factory):
-    port, scratch = free_port(), tmp_path_factory.mktemp("server")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def address(space, shipped, embedder, scratch):
+    port = free_port()
     (scratch / "sitecustomize.py").write_text(WITHOUT_CHECKOUT)
     variables = {"PYTHONPATH": scratch, "TMPDIR": scratch, "GRADIO_SERVER_PORT": port, "HF_HUB_OFFLINE": 1}
     environment = os.environ | {name: str(value) for name, value in variables.items()}
@@ -54,7 +62,7 @@ def tab(browser, address):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=60_000)
-    page = browser.new_page()
+    page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
     page.route(lambda url: not url.startswith(address), lambda route: route.abort())
 
     def tab(name):
@@ -74,6 +82,7 @@ def test_the_space_lists_the_packages_dependencies_and_its_wheel_installs(space,
     assert listed == needed
     assert set(BUNDLED) == set(settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"])
     [wheel] = space.glob("*.whl")
+    assert wheel.stat().st_size < 2e6  # every push adds one to the Space's storage
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path, wheel], check=True)
     assert (tmp_path / "bin/keyphrasekit").is_file()
 
@@ -136,15 +145,66 @@ def test_the_tag_tab(tab):
 
 
 @pytest.mark.browser
-def test_the_why_tab(tab, extractor):
-    _, panel, expect = tab("Why")
+def test_phrases_are_copied_as_a_list_in_the_chosen_style(tab, extractor):
+    page, panel, expect = tab("Tag")
+    panel.get_by_label("Whole noun phrases").check()
+    panel.get_by_role("button", name="Find keyphrases").click()
+    extraction = panel.locator(".result section").last
+    expect(extraction).to_contain_text("A score is how far they agree")
+    expected = phrases(extractor(ABSTRACT, top_k=5, style="descriptive"))
+    assert expected != phrases(extractor(ABSTRACT, top_k=5))
+    extraction.locator(".chips").select_text()
+    assert page.evaluate("getSelection().toString()").strip().split("\n") == expected
+    extraction.get_by_role("button", name="Copy as a list").click()
+    expect(extraction.get_by_role("button")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()").split("\n") == expected
+
+
+@pytest.mark.browser
+def test_nothing_of_an_example_stays_behind(tab):
+    _, panel, expect = tab("Tag")
+    title, text, results = panel.get_by_label("Title"), panel.get_by_label("Text"), panel.locator(".result section")
+    find = panel.get_by_role("button", name="Find keyphrases")
+    find.click()
+    expect(results).to_have_count(2)
+    text.press_sequentially(" More.")
+    expect(results).to_have_count(0)
+    expect(title).to_have_value(ABSTRACT["title"])
+    text.fill("Xyzzy plugh.")
+    expect(title).to_have_value("")
+    panel.get_by_role("spinbutton").fill("20")
+    find.click()
+    expect(results.first).to_contain_text("There is no suggestion")
+    expect(panel.locator(".result").first).not_to_contain_text("0.00")
+    title.fill("My own")
+    text.fill("Owls hunt voles.")
+    find.click()
+    expect(results.first).to_contain_text("My own")
+    panel.get_by_role("button", name="Clear", exact=True).click()
+    expect(results).to_have_count(0)
+    expect(text).to_have_value("")
+    expect(title).to_have_value("")
+
+
+@pytest.mark.browser
+def test_the_why_tab_explains_what_the_tag_tab_gave_on_a_phone(tab, extractor):
+    page, panel, expect = tab("Tag")
+    panel.get_by_role("button", name="A question").click()
+    expect(panel.get_by_label("Title")).to_have_value(re.compile("sourdough"))
+    panel.get_by_role("button", name="Find keyphrases").click()
+    chips = panel.locator(".result section").last.locator(".chip")
+    expect(chips).to_have_count(5)
+    given = chips.all_text_contents()
+    page.get_by_role("tab", name="Why").click()
+    page.set_viewport_size({"width": 360, "height": 740})
     panel.get_by_role("button", name="Explain the vote").click()
-    diagnosis = extractor.diagnose(ABSTRACT)
+    expect(panel.locator(".votes .chip")).to_have_text(given)
+    diagnosis = extractor.diagnose(dict(zip(("title", "text"), examples.QUESTION, strict=True)))
     expect(panel.locator(".result").first).to_contain_text(f"Difficulty {diagnosis['difficulty']:.2f}")
     for name, weight in diagnosis["weights"].items():
-        row = panel.get_by_role("row").filter(has=panel.page.get_by_role("rowheader", name=name, exact=True))
+        row = panel.locator(".trust").filter(has=page.get_by_role("rowheader", name=name, exact=True))
         expect(row.get_by_role("cell").first).to_have_text(f"{weight:.2f}")
-    expect(panel.locator(".pair .chip")).to_have_count(10)
+    assert all(box.evaluate("own => own.scrollWidth <= own.clientWidth") for box in panel.locator(".scroll").all())
 
 
 @pytest.mark.browser
@@ -174,6 +234,36 @@ def test_the_file_tab(tab, tmp_path):
     assert "Traffic Forecasting" in first[3].split("; ")
 
 
+@pytest.mark.parametrize(
+    ("name", "suffix", "said"),
+    [
+        ("ovid_numbered_ris.txt", ".csv", "as RIS"), ("wrapped_line.ris", ".ris", "as RIS"),
+        ("wos_quoted_header.txt", ".csv", "as TSV"), ("latex_commands.bib", ".bib", "as BibTeX"),
+        ("pubmed.xml", ".csv", "as PubMed XML"), ("title_doi.pdf", ".csv", "as PDF"), ("paper.docx", ".csv", "as docx"),
+    ],
+)  # fmt: skip
+def test_the_file_tab_takes_what_tag_takes_and_says_what_it_read(client, scratch, name, suffix, said):
+    from gradio_client import handle_file
+
+    shown, copy = client().predict(handle_file(SAMPLES / "files" / name), "extract", 3, api_name="/tag_file")
+    assert (Path(copy).suffix, f"from {name} {said}" in shown) == (suffix, True)
+    assert str(scratch) not in shown + Path(copy).read_text(encoding="utf-8")
+    before, after = ([d.text for d in read_documents([file])] for file in (SAMPLES / "files" / name, copy))
+    assert after == before
+    assert re.search("predicted_keyphrases|added by keyphrasekit", Path(copy).read_text(encoding="utf-8"))
+
+
+@pytest.mark.browser
+def test_an_expired_upload_says_so(tab, scratch, tmp_path):
+    page, panel, expect = tab("File")
+    panel.locator("input[type=file]").first.set_input_files(write_jsonl(tmp_path / "late.jsonl", [ABSTRACT]))
+    expect(panel.locator("a[download='late.jsonl']")).to_be_visible()
+    [upload] = scratch.rglob("late.jsonl")
+    upload.unlink()
+    panel.get_by_role("button", name="Tag the file").click()
+    expect(page.get_by_text("Please upload it again").first).to_be_visible(timeout=15_000)
+
+
 @pytest.mark.browser
 def test_the_score_tab(tab):
     _, panel, expect = tab("Score")
@@ -183,3 +273,7 @@ def test_the_score_tab(tab):
     expect(panel.locator(".hit")).to_have_text(["✓ Graphs", "✓ graph"])
     expect(panel.locator(".miss").first).to_contain_text(MARKUP)
     expect(panel.get_by_role("row", name="all at M").get_by_role("cell")).to_have_text(["50.0", "25.0", "33.3"])
+    panel.get_by_label("Predictions").fill("IL-17")
+    panel.get_by_label("Gold keyphrases").fill("IL-23")
+    panel.get_by_role("button", name="Score them").click()
+    expect(panel.locator(".result").first).to_contain_text("reads both as “il [digit]”. The papers write every number")

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from keyphrasekit.corpora.columns import our_column
 from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.pages.templating import render
+from keyphrasekit.serving.demo.wording import MEANINGS, learner_meaning
 from keyphrasekit.text.document import Document
 
 TEXT = "<b>graph</b> cuts"
@@ -20,6 +20,7 @@ VIEWS = {
         "document": Document(TEXT, "A title"),
         "found": {"generate": [PHRASE, PHRASE | {"present": False, "spans": []}], "extract": []},
         "methods": {"generate": "Generation", "extract": "Extraction"},
+        "meanings": MEANINGS,
         "marked_pieces": marked_pieces,
     },
     "why": {
@@ -28,11 +29,20 @@ VIEWS = {
         "discrimination": 0.5,
         "adaptive": VOTE,
         "weighted": VOTE,
-        "first_choices": {"yake": TEXT},
+        "keyphrases": [PHRASE],
+        "meaning": learner_meaning,
     },
     "pseudo_labels": {"label": SimpleNamespace(source=f"{TEXT} <mask> end", **LISTS), "mask": "<mask>"},
-    "score": {"predictions": {TEXT: True}, "gold": {TEXT: False}, "scores": SCORES},
-    "file": {"rows": [(Document(TEXT), {"id": 1, "predicted_keyphrases": [TEXT, "flow"]})], "our_column": our_column},
+    "score": {
+        "predictions": {TEXT: True},
+        "gold": {TEXT: False},
+        "scores": SCORES,
+        "loose_matches": [dict.fromkeys(("prediction", "gold", "key"), TEXT)],
+    },
+    "file": {
+        "rows": [SimpleNamespace(row=SimpleNamespace(document=Document(TEXT)), found=[PHRASE, {"keyphrase": "flow"}])],
+        "notes": [TEXT],
+    },
 }
 
 
@@ -40,7 +50,7 @@ VIEWS = {
     ("view", "expected"),
     [
         ("tag", '<p class="text">&lt;b&gt;<mark>graph</mark>&lt;/b&gt; cuts</p>'),
-        ("why", '0.50)">0.25</td>'),
+        ("why", "</span>0.25</td>"),
         ("pseudo_labels", "cuts <mark>&lt;mask&gt;</mark> end</p>"),
         ("score", '<td class="number">33.3</td>'),
         ("file", "cuts; flow</td>"),

@@ -62,12 +62,19 @@ def logging_reads() -> Iterator[None]:
 
 def report_reads() -> None:
     """Give the line now, if anything has been read, and not again."""
+    if line := reads_so_far():
+        logger.info("%s", line)
+
+
+def reads_so_far() -> str:
+    """The line, which is then not given again. It is empty if nothing has been read."""
     groups: dict[str, list[FileLog]] = {}
     for log in (_files.get() or {}).values():
         groups.setdefault(log.layout, []).append(log)
-    if groups:
-        logger.info("Read %s.", "; ".join(_clause(layout, logs) for layout, logs in groups.items()))
-        _files.set(None)
+    if not groups:
+        return ""
+    _files.set(None)
+    return f"Read {'; '.join(_clause(layout, logs) for layout, logs in groups.items())}."
 
 
 def _clause(layout: str, logs: list[FileLog]) -> str:

@@ -1,31 +1,30 @@
 """The demo's page: five tabs, each with a named endpoint that gives HTML and then the same result as data."""
 
 import html
-import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from keyphrasekit.corpora.columns import our_column
-from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.corpora.writers.terminal import marked_pieces
 from keyphrasekit.errors import InputError
 from keyphrasekit.pages.templating import render
 from keyphrasekit.runtime.embeddings import minilm
 from keyphrasekit.scoring.scores import PROTOCOLS
-from keyphrasekit.serving.demo import examples, service
+from keyphrasekit.serving.demo import examples, service, wording
+from keyphrasekit.serving.demo.files import tag_upload
 from keyphrasekit.serving.demo.service import Service, checked
 from keyphrasekit.sources.beams.forms import MASK
 from keyphrasekit.tagger import SHIPPED, Tagger
 
-_METHODS = {"generate": "Generation (TPG)", "extract": "Extraction (AEKE)"}
 _QUEUE = 32
 _KEPT_SECONDS = 600
+_EXPIRED = f"Your file was deleted, as every upload is after {_KEPT_SECONDS // 60} minutes. Please upload it again."
 
 
 def launch(host: str | None = None, port: int | None = None, device: str | None = None) -> None:
@@ -53,30 +52,41 @@ def build(work: Service) -> Any:
             "# keyphrasekit\nThe keyphrases of an English text: those that are in it, and related ones that are not. "
             f"A text may have up to {service.MAX_CHARS:,} characters. No other visitor sees it."
         )
-        tabs = {"Tag": _tag, "Why": _why, "Pseudo labels": _pseudo_labels, "File": _file, "Score": _score}
-        for name, fill in tabs.items():
+        with gr.Tab("Tag"):
+            tagged = _tag(work)
+        with gr.Tab("Why"):
+            explained = _why(work)
+        for name, fill in {"Pseudo labels": _pseudo_labels, "File": _file, "Score": _score}.items():
             with gr.Tab(name):
                 fill(work)
+        _in_browser([own.change for own in tagged], "(...values) => values", tagged, explained)
     return page.queue(api_open=False, max_size=_QUEUE, default_concurrency_limit=2)
 
 
-def _tag(work: Service) -> None:
-    def tag(title: str, text: str, top_k: int) -> tuple[str, Any]:
+def _tag(work: Service) -> list[Any]:
+    def tag(title: str, text: str, top_k: int, style: str) -> tuple[str, Any]:
         document = checked(title, text)
-        found = work.tag(document, int(top_k))
-        shown = render("demo/tag.html", document=document, found=found, methods=_METHODS, marked_pieces=marked_pieces)
-        return shown, found
+        found = work.tag(document, int(top_k), style)
+        words = {"methods": wording.METHODS, "meanings": wording.MEANINGS}
+        return render("demo/tag.html", document=document, found=found, marked_pieces=marked_pieces, **words), found
 
-    _action("Find keyphrases", tag, [*_document(), _how_many()])
+    boxes = _document()
+    with gr.Row():
+        top_k = _how_many()
+        style = _choice(wording.STYLES, "keywords", "Style")
+    _action("Find keyphrases", tag, [*boxes, top_k, style])
+    return [*boxes, top_k]
 
 
-def _why(work: Service) -> None:
-    def why(title: str, text: str) -> tuple[str, Any]:
-        found = work.why(checked(title, text))
-        return render("demo/why.html", **found), found
+def _why(work: Service) -> list[Any]:
+    def why(title: str, text: str, top_k: int) -> tuple[str, Any]:
+        found = work.why(checked(title, text), int(top_k))
+        return render("demo/why.html", meaning=wording.learner_meaning, **found), found
 
-    gr.Markdown("Several extractors vote. Each counts for more on the kinds of text where it was found to do well.")
-    _action("Explain the vote", why, _document())
+    gr.Markdown("Extraction is a vote of several methods. This shows who voted for what, in the style of short terms.")
+    inputs = [*_document(), _how_many()]
+    _action("Explain the vote", why, inputs)
+    return inputs
 
 
 def _pseudo_labels(work: Service) -> None:
@@ -88,31 +98,39 @@ def _pseudo_labels(work: Service) -> None:
     _action("Mine pseudo labels", pseudo_labels, _document(examples.LIBRARY))
 
 
+class _Upload(gr.File):
+    """Says that an upload has expired, where Gradio would show a bare "Error"."""
+
+    is_template = True  # so that the page and the API take it for a File
+
+    def preprocess(self, payload: Any) -> Any:
+        if payload and not Path(payload.path).is_file():
+            raise gr.Error(_EXPIRED, print_exception=False)
+        return super().preprocess(payload)
+
+
 def _file(work: Service) -> None:
     def tag_file(file: str | None, method: str, top_k: int, progress: Any = gr.Progress()) -> tuple[str, str]:  # noqa: B008
         if not file:
             raise InputError("Choose a file first.")
-        path = Path(file)
-        try:
-            rows = work.tag_file(path, method, int(top_k), lambda rows: progress.tqdm(rows, "Tagging", unit="rows"))
-        except InputError as error:  # without the server's folder, and the advice on flags
-            raise InputError(
-                re.sub(r"; [^;]* --\S+-field$|: pass --text-field .*", "", str(error).replace(file, path.name))
-            ) from None
+        if not Path(file).is_file():  # it went while the request was in the queue
+            raise InputError(_EXPIRED)
+        tag = partial(work.taggers[method], top_k=int(top_k))
+        counted = partial(progress.tqdm, desc="Tagging", unit="rows")
         with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder) / f"{path.stem}-tagged{path.suffix.lower()}"
-            write_table(output, [record for _, record in rows])
-            stored = download.move_resource_to_block_cache(output)
-        return render("demo/file.html", rows=rows, our_column=our_column), stored
+            tagged = tag_upload(Path(file), tag, Path(folder), counted, absent=method == "generate")
+            stored = download.move_resource_to_block_cache(tagged.copy)
+        return render("demo/file.html", rows=tagged.rows, notes=tagged.notes), stored
 
     gr.Markdown(
-        f"A table with a column called `text` or `abstract`, and perhaps `title`: up to {service.MAX_ROWS} rows, "
-        f"{service.MAX_FILE_CHARS:,} characters of text and {service.MAX_MB} MB. It comes back with our phrases. "
-        f"Both files are deleted after {_KEPT_SECONDS // 60} minutes."
+        "An export from Scopus, Web of Science, PubMed or a reference manager, a table with a column called `abstract` "
+        f"or `text`, or one PDF, Word or text file: up to {service.MAX_ROWS} records, {service.MAX_FILE_CHARS:,} "
+        f"characters and {service.MAX_MB} MB. It comes back with our phrases. Both files are deleted after "
+        f"{_KEPT_SECONDS // 60} minutes."
     )
-    file = gr.File(label=f"Table ({', '.join(service.FILE_TYPES)})", file_types=list(service.FILE_TYPES), height=160)
+    file = _Upload(label="Your file", height=160)
     with gr.Row():
-        method = gr.Radio([(label, name) for name, label in _METHODS.items()], value="extract", label="Method")
+        method = _choice(wording.METHODS, "extract", "Method")
         top_k = _how_many()
     button = gr.Button("Tag the file", variant="primary")
     download = gr.File(label="Tagged copy", interactive=False, height=90)
@@ -121,6 +139,7 @@ def _file(work: Service) -> None:
     button.click(
         _refusals()(tag_file), [file, method, top_k], [shown, download], api_name="tag_file", concurrency_limit=1
     )
+    _in_browser([file.change], '() => ["", null]', [], [shown, download])
 
 
 def _score(work: Service) -> None:
@@ -128,6 +147,10 @@ def _score(work: Service) -> None:
         found = service.match(predictions, gold, checked("", text), protocol)
         return render("demo/score.html", **found), found
 
+    gr.Markdown(
+        "How papers score a list. Their protocols ignore case and word endings, and read every number of two "
+        "or more digits alike, so `IL-17` matches `IL-23`."
+    )
     with gr.Row():
         predictions = gr.Textbox(examples.PREDICTIONS, label="Predictions, best first, one on each line", lines=5)
         gold = gr.Textbox(examples.GOLD, label="Gold keyphrases", lines=5)
@@ -136,25 +159,43 @@ def _score(work: Service) -> None:
 
 
 def _document(first: list[str] = examples.ABSTRACT) -> list[Any]:
-    boxes = [gr.Textbox(first[0], label="Title"), gr.Textbox(first[1], label="Text", lines=4, max_lines=12)]
-    gr.Examples(list(examples.DOCUMENTS.values()), boxes, example_labels=list(examples.DOCUMENTS))
-    return boxes
+    title = gr.Textbox(first[0], label="Title")
+    text = gr.Textbox(first[1], label="Text", lines=4, max_lines=12)
+    documents = list(examples.DOCUMENTS.values())
+    gr.Examples(documents, [title, text], example_labels=list(examples.DOCUMENTS))
+    _in_browser([text.change], render("demo/forget_title.js", documents=documents), [title, text], [title])
+    return [title, text]
 
 
 def _how_many() -> Any:
     return gr.Slider(1, 20, 5, step=1, precision=0, label="Phrases")
 
 
+def _choice(labels: dict[str, str], first: str, label: str) -> Any:
+    return gr.Radio([(shown, name) for name, shown in labels.items()], value=first, label=label)
+
+
 def _result() -> Any:
-    return gr.HTML(elem_classes="result", padding=False, min_height=80)
+    return gr.HTML(elem_classes="result", padding=False, min_height=80, js_on_load=render("demo/copy.js"))
 
 
 def _action(label: str, function: Callable[..., Any], inputs: list[Any]) -> None:
-    button = gr.Button(label, variant="primary")
+    """A button with its result, which goes as soon as it is no longer that of the inputs."""
+    with gr.Row():
+        button = gr.Button(label, variant="primary", scale=3)
+        boxes = [own for own in inputs if isinstance(own, gr.Textbox)]
+        clear = gr.Button("Clear", min_width=80)
     shown = _result()
     with gr.Accordion("As JSON", open=False):
         data = gr.JSON(show_label=False)
     button.click(_refusals()(function), inputs, [shown, data], api_name=function.__name__)
+    _in_browser([clear.click], f"() => {[''] * len(boxes)}", [], boxes)
+    _in_browser([clear.click, *(own.change for own in inputs)], '() => ["", null]', [], [shown, data])
+
+
+def _in_browser(events: list[Any], script: str, inputs: list[Any], outputs: list[Any]) -> None:
+    """Change the page without asking the server."""
+    gr.on(events, None, inputs, outputs, js=script, api_visibility="private", show_progress="hidden")
 
 
 @contextmanager
