@@ -51,14 +51,19 @@ class LoopbackHub(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def python(self, *arguments, home=None, **variables):
-        """Run Python as a client of this Hub, with empty caches unless `home` names those of an earlier call."""
+    def environment(self, home=None, **variables):
+        """That of a client of this Hub, with empty caches unless `home` names those of an earlier call."""
         home = home or tempfile.mkdtemp(dir=self.scratch)
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "KEYPHRASEKIT_CACHE"))}
         environment |= {"HF_ENDPOINT": self.url, "HF_HOME": str(home), "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "1"}
         environment |= {"HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1", "NO_PROXY": "127.0.0.1"}
+        return environment | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"} | variables
+
+    def python(self, *arguments, **variables):
         command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, env=environment | variables, cwd=self.scratch, capture_output=True, text=True)
+        return subprocess.run(
+            command, env=self.environment(**variables), cwd=self.scratch, capture_output=True, text=True
+        )
 
     def command(self, *arguments, **variables):
         return self.python("-m", "keyphrasekit", *arguments, **variables)

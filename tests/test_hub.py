@@ -1,17 +1,22 @@
 """Pushing, and getting the same back in a new process with empty caches. The clients are the real ones."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 from huggingface_hub import ModelCard
 
-from helpers import CORPUS, SAMPLES, two_domains, write_jsonl
+from helpers import CORPUS, ROOT, SAMPLES, two_domains, write_jsonl
 from keyphrasekit import score
 from loopback_hub import Repo
 
 pytestmark = pytest.mark.hub
 DOCUMENTS = [{"title": CORPUS[0]["title"], "text": CORPUS[0]["text"]}, two_domains(1, seed=7)[0]["text"]]
+WHEEL = "keyphrasekit-0.1.0-py3-none-any.whl"
 DATASETS = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"  # or it asks another host
 
 
@@ -58,6 +63,47 @@ models = {{'generation': 'us/keyphrase-generator', 'extraction': 'us/keyphrase-e
 result = [p('keyphrase-' + t, model=m)({DOCUMENTS}) for p in (transformers.pipeline, keyphrasekit.pipeline)
           for t, m in models.items()]"""
     assert loopback.result(loading) == [shipped(DOCUMENTS), extractor(DOCUMENTS)] * 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs bash")
+def test_a_stranger_can_run_a_pushed_model_by_its_card_alone(loopback, tiny_model, tiny, tmp_path):
+    succeeds(loopback.command("push", tiny_model, "me/for-all", "--public"))
+    files = loopback.repos["model", "me/for-all"].files
+    assert (len(files[WHEEL]) < 2e6, "custom_pipelines" in json.loads(files["config.json"])) == (True, False)
+    [lines] = re.findall(r"```sh\n(.*?)```", files["README.md"].decode(), re.S)
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    path = f"{tmp_path / 'venv/bin'}{os.pathsep}{os.defpath}"
+    environment = loopback.environment(PATH=path, PYTHONPATH="", HF_TOKEN="", PIP_NO_COMPILE="0", PIP_QUIET="1")
+
+    def stranger(script):
+        done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return succeeds(done).splitlines()[-1]
+
+    text = "We apply neural networks to spam detection."
+    assert json.loads(stranger(lines))["keyphrases"] == tiny(text) != []
+    assert "has no other" in stranger("keyphrasekit tag --text owls 2>&1 || true")
+
+    # What an Inference Endpoint does with the repository.
+    request = {"inputs": [text], "parameters": {"top_k": 1}}
+    call = f"import handler, json; print(json.dumps(handler.EndpointHandler('.')({request})))"
+    steps = "hf download me/for-all --local-dir repository; cd repository; export HF_MODEL_DIR=$PWD"
+    assert json.loads(stranger(f'{steps}; pip install -r requirements.txt; python -c "{call}"')) == tiny(
+        [text], top_k=1
+    )
+
+
+def test_a_card_is_fit_for_the_hub_and_a_handler_of_ones_own_stays(loopback, tiny_ensemble, tmp_path):
+    repo = loopback.repos["model", "me/served"] = Repo(True, None, {"handler.py": b"# mine"})
+    succeeds(loopback.command("push", tiny_ensemble, "me/served"))
+    assert (repo.files["handler.py"], WHEEL.encode() in repo.files["requirements.txt"]) == (b"# mine", True)
+    shutil.copytree(tiny_ensemble, tmp_path / "copy").joinpath("README.md").write_bytes(repo.files["README.md"])
+    succeeds(loopback.command("push", tmp_path / "copy", "you/served"))
+    card = loopback.repos["model", "you/served"].files["README.md"].decode()
+    assert re.findall(r"keyphrasekit tag --method (\w+) --model (\S+)", card) == [("extract", "you/served")]
+    for name in ("generator", "aeke"):
+        data = ModelCard.load(ROOT / "models" / name / "README.md").data
+        assert (len(data.base_model), data.base_model_relation in ("adapter", "finetune")) == (1, True)
+        assert {result.dataset_type for result in data.eval_results} == {"unknown"}
 
 
 def test_a_data_set_comes_back_whole_and_never_stale(loopback, run, data_folder, tiny_embedder, tmp_path):
@@ -159,7 +205,12 @@ def test_a_dry_run_lists_only_the_models_own_files(run, tmp_path):
     (folder / ".env").write_text("")
     status, out, err = run("push", folder, "me/model", "--dry-run")
     assert (status, "me/model, private" in out, "patients.json" in err) == (0, True, True)
-    assert {line.split()[1] for line in out.splitlines()[1:]} == {p.name for p in (SAMPLES / "generator-v1").iterdir()}
+    assert {line.split()[1] for line in out.splitlines()[1:]} == {
+        *(p.name for p in (SAMPLES / "generator-v1").iterdir()),
+        WHEEL,
+        "handler.py",
+        "requirements.txt",
+    }
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ _INSTALLS = {
     **dict.fromkeys(("torch", "transformers"), "torch==2.13.0 ."),
     **dict.fromkeys(_TRAINING, '".[train]"'),
     "gradio": '".[demo]"',
+    **dict.fromkeys(("fastapi", "starlette", "uvicorn"), '".[serve]"'),
+    **dict.fromkeys(("dask", "distributed"), '".[cluster]"'),
 }
 
 

@@ -17,7 +17,7 @@ from keyphrasekit.ranking.selection import Ranking, select
 from keyphrasekit.ranking.themes import in_sections
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.runtime.threads import thread_count
-from keyphrasekit.store.files import bundled, fetch
+from keyphrasekit.store.files import fetch, shipped_model
 from keyphrasekit.store.folders import copy_model, files_digest, folder_digest
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
@@ -69,7 +69,9 @@ class Tagger:
         self._runtime = Runtime.choose(device, backend, dtype)
         self._learners = list(learners or ())
         self._hub = {"token": token, "cache_dir": cache_dir}
-        self.folder = bundled(SHIPPED[method]) if model is None else fetch(model, revision, **self._hub).absolute()
+        self.folder = (
+            shipped_model(SHIPPED[method]) if model is None else fetch(model, revision, **self._hub).absolute()
+        )
         # For a pickle. A token stays out of it, and a model on the Hub is pinned to the commit that was loaded.
         self._arguments = {"method": method, "device": device, "backend": backend, "dtype": dtype, "learners": learners}
         if model is not None and Path(model).is_dir():

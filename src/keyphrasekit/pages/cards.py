@@ -52,22 +52,37 @@ def yaml_block(keys: Mapping[str, Any]) -> str:
 
 
 def model_metadata(
-    task: str, bases: Iterable[Mapping[str, Any]], licence: str | None, results: Iterable[Result]
+    task: str, bases: Iterable[Mapping[str, Any]], relation: str, licence: str | None, results: Iterable[Result]
 ) -> dict[str, Any]:
-    """The header of a model's card. It names those base models that are on the Hub."""
+    """The header of a model's card. It names those base models that are on the Hub.
+
+    Without a `relation`, "adapter" or "finetune", the Hub would take a model with two bases for their merge. A
+    score's data has no Hub id, which `dataset.type` asks for, so that is "unknown", and only its name tells it apart.
+    """
     from huggingface_hub import EvalResult, ModelCardData
 
     scores = [
-        EvalResult(task, name, name, "f1", round(100 * value, 2), metric_name=metric, metric_config=signature)
+        EvalResult(
+            task,
+            "unknown",
+            name,
+            "f1",
+            round(100 * value, 2),
+            dataset_split=name,
+            metric_name=metric,
+            metric_config=signature,
+        )
         for data, metric, value, signature in results
         for name in [re.sub(r"[^\w.-]+", "-", data)]
     ]
+    on_hub = [base["name"] for base in bases if base["revision"]]
     header = ModelCardData(
         language=["en"],
         license=licence,
         library_name="keyphrasekit",
         tags=[task, "keyphrasekit"],
-        base_model=[base["name"] for base in bases if base["revision"]] or None,
+        base_model=on_hub or None,
+        base_model_relation=relation if on_hub else None,
         model_name=task,
         eval_results=scores,
     )

@@ -119,7 +119,8 @@ class Int8Decoder:
 
         def start(source: list[int]) -> tuple[list[int], Any, Any]:
             alternatives = {"return_alternatives": True, "num_hypotheses": len(slots)}
-            return source, *(self._greedy(source, [], 1 + size, **alternatives) for size in (0, max_tokens))
+            starts, whole = (self._greedy(source, [], 1 + size, **alternatives) for size in (0, max_tokens))
+            return source, starts, whole
 
         def finish(source: list[int], *jobs: Any) -> list[Hypothesis]:
             starts, found = ({beam.ids[1]: beam for beam in self._collect(job)} for job in jobs)

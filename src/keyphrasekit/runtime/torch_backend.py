@@ -141,12 +141,12 @@ class TorchDecoder:
         """A source's slots are one batch, and share one pass of the encoder."""
         return (self._fill(source, slots, max_tokens) for source in sources)
 
-    @torch.no_grad()
     def _fill(self, source: list[int], slots: list[int], max_tokens: int) -> list[Hypothesis]:
         config = self.model.config
         ids = torch.tensor([source], device=self.model.device)
         starts = ids.new_tensor([[config.decoder_start_token_id, *self._opening, slot] for slot in slots])
-        states = self.model.get_encoder()(input_ids=ids).last_hidden_state
+        with torch.no_grad():
+            states = self.model.get_encoder()(input_ids=ids).last_hidden_state
         output = self.model.generate(
             encoder_outputs=BaseModelOutput(states.expand(len(slots), -1, -1)),
             attention_mask=ids.new_ones(len(slots), len(source)),

@@ -14,9 +14,10 @@ from typing import Any
 from keyphrasekit.errors import InputError, first_line
 
 RECIPES = ("cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "ensemble-cpu", "paper", "aeke-paper")
+LARGE_MODELS = ("models/generator", "models/aeke")
 # Named one by one, so that what a user keeps beside them in a checkout is never published with them.
 BUNDLED = (
-    "models/generator", "models/aeke", "models/descriptive", "metrics/keyphrase_metrics", "spaces",
+    *LARGE_MODELS, "models/descriptive", "metrics/keyphrase_metrics", "spaces",
     *(f"training/recipes/{name}.yaml" for name in RECIPES),
 )  # fmt: skip
 MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data
@@ -34,6 +35,15 @@ def bundled(name: str) -> Path:
     """A file or folder from the repository's top level. A wheel carries those that are needed in `_bundled`."""
     package = Path(__file__).resolve().parents[1]
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parents[1]) / name
+
+
+def shipped_model(name: str) -> Path:
+    """The folder of one of the `LARGE_MODELS`."""
+    if not bundled(name).is_dir():
+        raise InputError(
+            "this copy of keyphrasekit came with a model on the Hub, and has no other: name it as the model"
+        )
+    return bundled(name)
 
 
 def visible_files(folder: Path) -> list[str]:

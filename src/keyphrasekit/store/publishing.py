@@ -16,6 +16,7 @@ from huggingface_hub.utils import disable_progress_bars, validate_repo_id  # typ
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.store.files import REPORT
+from keyphrasekit.store.standalone import EDITABLE, MARK
 from keyphrasekit.store.uploads import Upload, holds_other_work, pack, pack_checkpoint
 
 
@@ -69,7 +70,10 @@ class Destination:
             if holds_other_work(remote):
                 raise InputError(f"{repo} holds work that keyphrasekit did not push; choose another name")
             stale = upload.stale(remote)
-            operations: list[Any] = [CommitOperationAdd(*pair) for pair in upload.files.items()]
+            kept = [
+                name for name in EDITABLE if upload.kind == "model" and name in remote and self._is_edited(api, name)
+            ]
+            operations: list[Any] = [CommitOperationAdd(*pair) for pair in upload.files.items() if pair[0] not in kept]
             operations += map(CommitOperationDelete, stale)
             if operations:
                 message = message or f"Upload the {upload.kind}"
@@ -94,6 +98,10 @@ class Destination:
                 self.send(pack_checkpoint(Path(folder), name), f"Checkpoint of {name} at step {step}")
             except InputError as error:
                 warnings.warn(f"step {step} of {name} was not pushed, and training goes on: {error}", stacklevel=2)
+
+    def _is_edited(self, api: HfApi, name: str) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            return not Path(api.hf_hub_download(self.repo_id, name, local_dir=folder)).read_bytes().startswith(MARK)
 
     @contextmanager
     def _one_line(self) -> Iterator[None]:

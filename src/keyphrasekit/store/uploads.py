@@ -8,8 +8,18 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from keyphrasekit.errors import InputError
-from keyphrasekit.store.files import CHECKPOINTS, MANIFEST, PLACEHOLDER, REPORT, bundled
-from keyphrasekit.store.folders import model_files
+from keyphrasekit.store.files import (
+    CHECKPOINTS,
+    LARGE_MODELS,
+    MANIFEST,
+    PLACEHOLDER,
+    REPORT,
+    bundled,
+    shipped_model,
+    visible_files,
+)
+from keyphrasekit.store.folders import method_of, model_files
+from keyphrasekit.store.standalone import EDITABLE, standalone_files
 from keyphrasekit.store.wheels import own_wheel
 
 _WEIGHTS = (
@@ -30,9 +40,10 @@ _MODEL = (
 )  # fmt: skip
 _DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
 _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
-_SPACE = ("README.md", "requirements.txt", "app.py", "keyphrasekit-*.whl")
+_WHEEL = "keyphrasekit-*.whl"
+_SPACE = ("README.md", "requirements.txt", "app.py")
 _SUBSTANCE = ("*.safetensors", "*.bin", "*.parquet", "*/*.parquet", "*.csv", "*.jsonl", "app.py")
-_MARKS = ("words.json", "topics.json", MANIFEST, "keyphrasekit-*.whl")
+_MARKS = ("words.json", "topics.json", MANIFEST, _WHEEL)
 _SCRIPT = "keyphrase_metrics.py"
 SHIPPED = {
     "generator": "models/generator",
@@ -76,10 +87,13 @@ def pack(source: str | Path, repo_id: str) -> Upload:
             raise InputError(f"the metric has a module {name} already; choose another name than {repo_id}")
         return Upload("metric", "space", files, (), private=False, sdk="static")
     if (folder / "app.py").is_file() and b"keyphrasekit.serving.demo" in (folder / "app.py").read_bytes():
-        files = _own_files(folder, _SPACE[:-1], repo_id) | dict([own_wheel()])
-        return Upload("Space", "space", files, _SPACE, private=False, sdk="gradio")
+        files = _own_files(folder, _SPACE, repo_id) | dict([own_wheel()]) | _shipped_models()
+        return Upload("Space", "space", files, (*_SPACE, _WHEEL, "models/*"), private=False, sdk="gradio")
     if _is_model(folder):  # either kind lists words from its training documents
-        return Upload("model", "model", _own_files(folder, _MODEL, repo_id), (*_MODEL, f"*/{REPORT}"), private=True)
+        files = _own_files(folder, (*_MODEL, *EDITABLE), repo_id)
+        card = files.get("README.md", b"")
+        files |= standalone_files(card if isinstance(card, bytes) else b"", repo_id, method_of(folder))
+        return Upload("model", "model", files, (*_MODEL, f"*/{REPORT}", _WHEEL), private=True)
     raise InputError(f"{folder} is not a model, data set, metric or Space that keyphrasekit wrote")
 
 
@@ -93,6 +107,12 @@ def pack_checkpoint(folder: Path, name: str) -> Upload:
 def holds_other_work(remote: Sequence[str]) -> bool:
     """Whether a repository's files include weights, data or an app that no push of ours put there."""
     return any(_matches(name, _SUBSTANCE) for name in remote) and not any(_matches(name, _MARKS) for name in remote)
+
+
+def _shipped_models() -> dict[str, Path]:
+    """They go as files, so that the Hub stores unchanged weights once. A report stays out, since it may quote texts."""
+    names = (f"{model}/{name}" for model in LARGE_MODELS for name in visible_files(shipped_model(model)))
+    return {name: bundled(name) for name in names if Path(name).name != REPORT}
 
 
 def _is_model(folder: Path) -> bool:

@@ -1,30 +1,29 @@
-"""A wheel of the running package, so that a Space can carry it whether or not there is a checkout to build from."""
+"""A wheel of the running package's code, for a Space or a model to carry, whether or not there is a checkout."""
 
 import base64
 import hashlib
 import io
 import zipfile
-from fnmatch import fnmatchcase
 from importlib.metadata import distribution
 from pathlib import Path
 
-from keyphrasekit.store.files import BUNDLED, REPORT, bundled, visible_files
+from keyphrasekit.store.files import BUNDLED, LARGE_MODELS, bundled, visible_files
 
 
 def own_wheel() -> tuple[str, bytes]:
     """Its file name and content. The same files always give the same bytes, so a repeated push changes nothing.
 
-    The models' reports stay out, since one that `adapt` wrote quotes documents.
+    It lacks the two large models. A repository keeps every wheel that it was ever sent, and would soon be full.
     """
     installed = distribution("keyphrasekit")
     stem = f"keyphrasekit-{installed.version}"
     folders = {"keyphrasekit": Path(__file__).resolve().parents[1]}
-    folders |= {f"keyphrasekit/_bundled/{name}": bundled(name) for name in BUNDLED}
+    folders |= {f"keyphrasekit/_bundled/{name}": bundled(name) for name in BUNDLED if name not in LARGE_MODELS}
     files = {
         f"{target}/{name}": (folder / name).read_bytes()
         for target, folder in folders.items()
         for name in visible_files(folder)
-        if "__pycache__" not in name and not fnmatchcase(f"{target}/{name}", f"*/_bundled/*/{REPORT}")
+        if "__pycache__" not in name
     }
     files |= {target: path.read_bytes() for target, path in folders.items() if path.is_file()}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):

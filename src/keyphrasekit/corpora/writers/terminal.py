@@ -24,6 +24,9 @@ def text_block(document: Document, keyphrases: Sequence[Keyphrase], colour: bool
     for keyphrase in keyphrases:
         note = "" if keyphrase["present"] else "  (absent)"
         lines.append(f"  {keyphrase['score']:.2f}  {printable(keyphrase['keyphrase'])}{note}")
+        if "sources" in keyphrase:
+            beams = [f"  beam {beam['score']:.2f}: {beam['text']}" for beam in keyphrase.get("beams", ())[:3]]
+            lines += [" " * 8 + printable(line) for line in (f"from {', '.join(keyphrase['sources'])}", *beams)]
         votes: Any = keyphrase.get("votes", {})
         if cast := sorted((name for name in votes if votes[name] >= 0.005), key=lambda name: -votes[name]):
             lines.append(" " * 8 + printable(", ".join(f"{name} {votes[name]:.2f}" for name in cast)))

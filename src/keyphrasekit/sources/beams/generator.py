@@ -46,6 +46,11 @@ class Generator:
         self.weights = Weights(folder, (str(base["name"]), base["revision"]) if is_adapter else None, hub)
         self._phrases = phrases
 
+    @property
+    def relation(self) -> str:
+        """What it is to its base model, in the Hub's words."""
+        return "adapter" if self.weights.base else "finetune"
+
     @cached_property
     def decoder(self) -> Decoder:
         """What runs the search."""
@@ -71,6 +76,7 @@ class Generator:
         ahead, behind = itertools.tee(until_failure(prepared, failures))
         stop = self.weights.tokenizer.token_to_id(DELIMITER) if absent else None
         inputs = (ids for _, sources in ahead for ids in sources)
+        decoded: Iterator[list[Hypothesis]]
         if self.settings.slots:
             filled = self.decoder.fill(inputs, self.settings.slots, search.max_new_tokens, batch_size)
             decoded = (self._best_first(slots[len(slots) // 2 if absent else 0 :]) for slots in filled)

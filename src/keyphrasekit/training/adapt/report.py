@@ -105,7 +105,7 @@ def examples_page(documents: Sequence[Document], before: Predictions, after: Pre
 def adapted_card(first: Generator, results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> str:
     """The README of the adapted model."""
     index = [cards.Result("held-out", name, score["after"], _SIGNATURE) for name, score in results["scores"].items()]
-    metadata = cards.model_metadata(_TASK, [first.settings.base_models["generator"]], None, index)
+    metadata = cards.model_metadata(_TASK, [first.settings.base_models["generator"]], first.relation, None, index)
     return cards.card("adapt_card.md", metadata, task=_TASK, first=first.folder, **_values(results, plan))
 
 

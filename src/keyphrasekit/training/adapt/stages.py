@@ -130,7 +130,7 @@ def train_bart(
 
     def load(stage: Stage, form: str) -> datasets.DatasetDict:
         """Labels are too few to spare, so the loss is watched on training rows, and the last weights mostly win."""
-        train = datasets.Dataset.from_list(rows[stage.config])
+        train = datasets.Dataset.from_list(rows[str(stage.config)])
         return datasets.DatasetDict(train=train, validation=train.select(range(min(BATCH, len(train)))))
 
     best, _ = train_stages(recipe, prepare_stages(recipe, load))

@@ -86,7 +86,6 @@ class ExHiRDModel(PreTrainedModel):
         likelihood = written.gather(1, (wanted * known)[:, None])[:, 0] * known + gate * torch.stack(copied, 1)[real]
         return Seq2SeqLMOutput(loss=-(likelihood + 1e-12).log().mean())
 
-    @torch.no_grad()
     def write(self, input_ids: Tensor, attention_mask: Tensor, window: int, max_tokens: int) -> list[list[list[int]]]:
         """Each source's phrases, decoded greedily. None starts with the first word of one of the `window` before it."""
         memory, state = self._encode(input_ids, attention_mask)

@@ -78,7 +78,7 @@ def predict(folder: str | Path, documents: Sequence[Any], window: int = 1, max_t
         window: A phrase cannot start with the first word of one of this many before it. The paper has 4 on Inspec.
         max_tokens: The most words and markers that are written for a document.
     """
-    model = ExHiRDModel.from_pretrained(folder).to(usable_device())
+    model = ExHiRDModel.from_pretrained(folder).to(usable_device()).requires_grad_(False)
     tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
     paradigm = Hierarchical(tokenizer, model.config.max_source_tokens)
     vocabulary = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))

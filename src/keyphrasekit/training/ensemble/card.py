@@ -35,6 +35,6 @@ def ensemble_card(findings: Findings, recipe: Mapping[str, Any], licence: str | 
         (name, *(percent(evaluation.means(name, group)[2]) for group in (*groups, None)))
         for name in (*STRATEGIES, evaluation.best_learner)
     ]
-    metadata = model_metadata(_TASK, findings.config.base_models.values(), licence, index)
+    metadata = model_metadata(_TASK, findings.config.base_models.values(), "finetune", licence, index)
     values = {"task": _TASK, "scores": scores, "verdicts": verdicts(evaluation), "signature": SIGNATURE}
     return card("ensemble_card.md", metadata, recipe=recipe, **values, **findings._asdict())

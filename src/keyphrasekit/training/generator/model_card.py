@@ -21,8 +21,6 @@ def model_card(
     """The README of an exported generator."""
     base = settings.base_models["generator"]
     index = [Result("validation", key, scores["beams"][key], scores["beams"]["signature"]) for key in _SHOWN]
-    metadata = model_metadata(_TASK, [base], recipe.card.license, index)
-    if base["revision"]:
-        metadata["base_model_relation"] = "adapter" if recipe.lora else "finetune"
+    metadata = model_metadata(_TASK, [base], "adapter" if recipe.lora else "finetune", recipe.card.license, index)
     values = {"recipe": recipe, "settings": settings, "reports": reports, "scores": scores, "size": validation_size}
     return card("generator_card.md", metadata, task=_TASK, **values)

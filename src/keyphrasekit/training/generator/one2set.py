@@ -122,18 +122,18 @@ class _EncodedDocuments:
         """The logits after each token of each input, which goes on from the document at its place in `documents`."""
         return self._step(documents, pad_sequence(list(map(torch.tensor, inputs)), True), self._caches(documents))
 
-    @torch.no_grad()
     def greedy_steps(self, slots: list[int]) -> list[torch.Tensor]:
         """For each document, every token's probability in each slot at each of the first steps, without dropout."""
         was_training = self._model.training
         self._model.eval()
         documents = [document for document in range(len(self._mask)) for _ in slots]
-        cache = self._caches(documents)
         tokens = torch.tensor(slots * len(self._mask))[:, None]
         steps = []
-        for _ in range(_GREEDY_STEPS):
-            steps.append(self._step(documents, tokens, cache).float().softmax(-1))
-            tokens = steps[-1].argmax(-1)
+        with torch.no_grad():
+            cache = self._caches(documents)
+            for _ in range(_GREEDY_STEPS):
+                steps.append(self._step(documents, tokens, cache).float().softmax(-1))
+                tokens = steps[-1].argmax(-1)
         self._model.train(was_training)
         return list(torch.cat(steps, 1).split(len(slots)))
 

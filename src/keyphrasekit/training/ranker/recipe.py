@@ -95,11 +95,11 @@ def run_ranker_recipe(recipe: RankerRecipe, overwrite: bool = False) -> dict[str
     trained_on.including([*bank, *unseen]).save(ranker.folder)
     scores = fitting.headline(lists, validation, ranker.settings)
 
-    bases = [generator.settings.base_models["generator"], ranker.settings.embedder]
+    bases = [generator.settings.base_models["generator"]]
     index = [cards.Result("validation", key, scores[key], scores["signature"]) for key in _SHOWN]
     text = cards.card(
         "ranker_card.md",
-        cards.model_metadata(_TASK, bases, recipe.card.license, index),
+        cards.model_metadata(_TASK, bases, generator.relation, recipe.card.license, index),
         task=_TASK,
         recipe=recipe,
         generator=generator,
