@@ -46,7 +46,7 @@ def running(taggers, **limits):
 class Held:
     """A tagger that waits to be let go, gives each text as its phrase, and fails on the secret."""
 
-    method, device = "generate", "cpu"
+    method, device, vocabulary = "generate", "cpu", None
 
     def __init__(self):
         self.go, self.batches = threading.Event(), []

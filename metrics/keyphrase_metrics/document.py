@@ -13,6 +13,7 @@ from .errors import InputError
 Field = Literal["title", "text"]
 FIELDS: tuple[Field, Field] = ("title", "text")
 MAX_CHARS = 750_000  # a long book chapter is a tenth of this
+_OPENING = 2_000  # characters
 _MISSING = re.compile(
     r"\s*(?:NA|N/A|n/a|n\.a|nan|NaN|NULL|null|None|<NA>|\[\]|[-–—]"
     r"|(?i:\[?no (?:abstract(?: available)?|terms assigned)\.?\]?))\.?\s*"
@@ -42,6 +43,8 @@ class Keyphrase(TypedDict):
     score: float
     present: bool
     spans: list[Span]
+    uri: NotRequired[str]
+    notation: NotRequired[str]
     below_cut: NotRequired[bool]
     votes: NotRequired[dict[str, float]]
     sources: NotRequired[list[str]]
@@ -61,6 +64,11 @@ class Document:
     def labels(self) -> list[str]:
         """The first variant of each gold phrase."""
         return [variants[0] for variants in self.keyphrases]
+
+    @property
+    def opening(self) -> str:
+        """The title and the start of the text, which is more than an embedder reads."""
+        return " ".join(f"{self.title} {self.text[:_OPENING]}".split())
 
 
 def as_document(item: object, place: str) -> Document:

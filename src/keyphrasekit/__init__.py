@@ -50,8 +50,14 @@ def adapt(documents: Any, output: Any, **options: Any) -> dict[str, Any]:
     """Fit the generator to the documents in some files, and write it and a report to the folder `output`.
 
     It does what `keyphrasekit adapt` does, and returns the verdict and the scores. `docs/adapt.md` has the options.
+    With a `vocabulary`, it learns to give that vocabulary's subjects instead: see `docs/thesaurus.md`.
     """
     with needing_extras(), limited(options):
+        if options.get("vocabulary") is not None:
+            from keyphrasekit.training.indexing.run import adapt_to_vocabulary
+
+            return adapt_to_vocabulary(documents, output, **options)
+        options.pop("vocabulary", None)
         from keyphrasekit.training.adapt.run import adapt
 
         return adapt(documents, output, **options)

@@ -12,16 +12,20 @@ from keyphrasekit.ensemble.extraction import Extraction
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.ranking.descriptive import descriptive
 from keyphrasekit.ranking.generation import Generation
+from keyphrasekit.ranking.indexer import Indexer
 from keyphrasekit.ranking.options import ExtractionOptions, GenerationOptions
 from keyphrasekit.ranking.selection import Ranking, select
 from keyphrasekit.ranking.themes import in_sections
 from keyphrasekit.runtime.choice import Runtime
-from keyphrasekit.runtime.threads import thread_count
+from keyphrasekit.runtime.embeddings import opening_embedder
+from keyphrasekit.runtime.threads import ordered_map, thread_count
+from keyphrasekit.sources.vocabulary.meaning import label_embeddings
 from keyphrasekit.store.files import fetch, shipped_model
-from keyphrasekit.store.folders import copy_model, files_digest, folder_digest
+from keyphrasekit.store.folders import copy_model, files_digest, folder_digest, is_indexer
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.inputs import in_shape, read_inputs
+from keyphrasekit.text.vocabulary import Vocabulary
 
 SHIPPED = {"generate": "models/generator", "extract": "models/aeke"}
 
@@ -103,15 +107,29 @@ class Tagger:
 
         analyses = map(Analysis, documents)
         rankings = in_sections(rank, analyses) if model.takes_sections(chosen) else rank(analyses)
-        return in_shape(shape, _results(rankings, chosen))
+        return in_shape(shape, _results(rankings, chosen, threads))
 
     def __repr__(self) -> str:
         return f"Tagger({self.method!r}, model={str(self.folder)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle names the model and holds its digest, so a hash of the pickle follows the model and the options."""
-        options = {name: getattr(value, "entries", value) for name, value in sorted(self._defaults.items())}
-        return _unpickle, (self._arguments | options, self.digest, version("keyphrasekit"))
+        options = dict(sorted(self._defaults.items()))
+        if options.get("exclude"):
+            options["exclude"] = options["exclude"].entries
+        if options.get("vocabulary"):  # a file may be large, so it too is only named
+            options["vocabulary"] = options["vocabulary"].source or options["vocabulary"]
+        return _unpickle, (self._arguments | options, self._state, version("keyphrasekit"))
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """The model's own, or else the one that was given at construction."""
+        return self.model.vocabulary if isinstance(self.model, Indexer) else self._defaults.get("vocabulary")
+
+    @property
+    def _state(self) -> str:
+        given = self._defaults.get("vocabulary")
+        return self.digest + (given.digest if given else "")
 
     @property
     def device(self) -> str:
@@ -154,8 +172,8 @@ class Tagger:
             inputs: One document or many, as for a call.
             options: As for a call. `ranking`, `preset` and `num_beams` decide which searches are run.
         """
-        if self.method != "generate":
-            raise AttributeError("only the method 'generate' has beams")
+        if not isinstance(self.model, Generation):
+            raise AttributeError("only a generator has beams")
         model, chosen = self._prepare(options)
         shape, documents = read_inputs(inputs, chosen.max_chars)
         decoded = model.decode(map(Analysis, documents), chosen)
@@ -179,11 +197,15 @@ class Tagger:
         precision = "float32" if chosen.preset == "best" else "int8"
         if precision not in self._models:
             runtime = replace(self._runtime, precision=precision)
-            if self.method == "generate":
+            if is_indexer(self.folder):
+                self._models[precision] = Indexer(self.folder, runtime, **self._hub)
+            elif self.method == "generate":
                 self._models[precision] = Generation(self.folder, runtime, **self._hub)
             else:
                 self._models[precision] = Extraction(self.folder, runtime, self._learners, **self._hub)
         self._models[precision].load(chosen)
+        if chosen.vocabulary and chosen.vocabulary.has_ids and chosen.preset != "fast":
+            label_embeddings(chosen.vocabulary, opening_embedder())
         return self._models[precision], chosen
 
     def _ensemble(self) -> Extraction:
@@ -192,9 +214,14 @@ class Tagger:
         return self.model
 
 
-def _results(rankings: Iterable[Ranking], options: Any) -> Iterator[list[Keyphrase]]:
+def _results(rankings: Iterable[Ranking], options: Any, threads: int) -> Iterator[list[Keyphrase]]:
+    def selected(ranking: Ranking) -> tuple[Ranking, list[Keyphrase]]:
+        return ranking, select(ranking, options)
+
     warned = False
-    for position, ranking in enumerate(rankings):
+    embeds = options.vocabulary and options.vocabulary.has_ids
+    results = ordered_map(selected, rankings, threads) if embeds else map(selected, rankings)
+    for position, (ranking, keyphrases) in enumerate(results):
         if not warned and not ranking.analysis.english:
             warned = True
             name = ranking.analysis.document.id
@@ -203,12 +230,12 @@ def _results(rankings: Iterable[Ranking], options: Any) -> Iterator[list[Keyphra
                 "are English: such documents get only phrases from their own text",
                 stacklevel=4,
             )
-        yield select(ranking, options)
+        yield keyphrases
 
 
 def _unpickle(arguments: dict[str, Any], digest: str, release: str) -> Tagger:
     """The `release` is there only to change the pickle's hash."""
     tagger = Tagger(**arguments)
-    if tagger.digest != digest:
-        raise InputError(f"{tagger.folder} has changed since this tagger was pickled: load it again")
+    if tagger._state != digest:
+        raise InputError(f"{tagger.folder} or its vocabulary has changed since this tagger was pickled: load it again")
     return tagger

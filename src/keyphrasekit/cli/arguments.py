@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.corpora.limits import ReadingOptions
-from keyphrasekit.corpora.lines import read_lines
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.document import MAX_CHARS
 
@@ -97,7 +96,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--max-words", type=positive, metavar="N", help="the longest phrase")
     add("--exclude-pattern", action="append", metavar="REGEX", help="drop phrases that hold a match; may be repeated")
     add("--exclude", action="append", metavar="PHRASE", help="drop this phrase; may be repeated")
-    add("--vocabulary", metavar="FILE", help="return only this file's entries, one a line")
+    add("--vocabulary", metavar="FILE", help="give only its entries: SKOS, Annif's TSV or CSV, or a label a line")
     add("--diversity", type=float, metavar="D", help="0 to 1; pushes near-synonyms apart (0)")
     add("--explain", action="store_true", default=None, help="add each phrase's sources and beams, or its votes")
     add("--preset", choices=["fast", "balanced", "best"], help="speed against quality (balanced)")
@@ -133,6 +132,17 @@ def flag(option: str) -> str:
     return "--learner" if option == "learners" else "--" + option.replace("_", "-")
 
 
+def gives_uris(args: argparse.Namespace) -> bool:
+    """Whether the results will have URIs, which a table must know before the model loads."""
+    from keyphrasekit.corpora.vocabularies import read_vocabulary
+    from keyphrasekit.store.files import fetch
+    from keyphrasekit.store.folders import is_indexer
+
+    if args.vocabulary is not None:
+        return read_vocabulary(args.vocabulary).has_ids
+    return args.model is not None and is_indexer(fetch(args.model))
+
+
 def load_tagger(args: argparse.Namespace) -> Any:
     """The tagger that the flags describe."""
     options = pipeline_options(args)
@@ -140,10 +150,6 @@ def load_tagger(args: argparse.Namespace) -> Any:
     for other, names in _ONLY.items():
         if other != method and (given := [name for name in names if name in options]):
             raise InputError(f"{flag(given[0])} goes with --method {other}")
-    if args.vocabulary is not None:
-        options["vocabulary"] = [line.strip() for line in read_lines(args.vocabulary) if line.strip()]
-        if not options["vocabulary"]:
-            raise InputError(f"{args.vocabulary} holds no entries")
     for pattern in options.pop("exclude_pattern", ()):
         try:
             options["exclude"] = [*options.get("exclude", ()), re.compile(pattern)]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from keyphrasekit.corpora.columns import our_column
 from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.lines import can_reread
 from keyphrasekit.corpora.predictions import read_predictions
+from keyphrasekit.corpora.readers.predictions import read_prediction_file
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.tagging.progress import check_finished
 from keyphrasekit.scoring.inputs import Case, read_cases
 from keyphrasekit.scoring.scores import CUTS, MEASURES, PROTOCOLS, TOKENIZERS
+from keyphrasekit.store.folders import is_indexer
 
 PREDICTIONS_HELP = "the output of tag, JSON, or a line of a;b;c for each document"
 
@@ -39,53 +42,88 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print fractions as JSON, not a table of percentages")
 
 
-def read_gold(args: argparse.Namespace) -> list[Row]:
+def read_gold(args: argparse.Namespace, labelled: bool = True) -> list[Row]:
     """The rows of GOLD. `--id-field` may name a key that only the predictions have."""
     check_finished(args.gold)
     fields = arguments.fields(args)
     try:
-        gold = list(read_rows([args.gold], fields, labelled=True, max_chars=args.max_chars))
+        gold = list(read_rows([args.gold], fields, labelled, args.max_chars))
     except InputError as error:
         if "(--id-field)" not in str(error) or not can_reread(args.gold):
             raise
         del fields["id"]
-        gold = list(read_rows([args.gold], fields, labelled=True, max_chars=args.max_chars))
-    if not any(row.document.keyphrases for row in gold):
+        gold = list(read_rows([args.gold], fields, labelled, args.max_chars))
+    if labelled and not any(row.document.keyphrases for row in gold):
         raise InputError(f"{args.gold} has no gold keyphrases; name their key with --keyphrases-field")
     return gold
 
 
 def file_cases(source: str, gold: list[Row], args: argparse.Namespace) -> list[Case]:
     """A file's predictions, each with its gold document."""
+    return _cases(_file_predictions(source, gold, args), gold)
+
+
+def _file_predictions(source: str, gold: list[Row], args: argparse.Namespace) -> list[list[Any]]:
     check_finished(source)
     documents = [row.document for row in gold]
     records = [row.record for row in gold]
     is_gold = Path(source).exists() and Path(args.gold).exists() and Path(source).samefile(args.gold)
     if is_gold and not any(map(our_column, records)):  # a tagged copy holds both sides
         raise InputError(f"{source} is the gold file itself, and holds no predictions")
-    return _cases(read_predictions(source, documents, records, arguments.fields(args), args.by_position), gold)
+    return read_predictions(source, documents, records, arguments.fields(args), args.by_position)
 
 
 def run(args: argparse.Namespace) -> None:
     """Print the scores."""
     from keyphrasekit.scoring.intervals import score_with_intervals
 
-    if args.predictions is None and args.method is None and args.model is None:
+    if args.predictions is None and args.method is None and args.model is None and args.vocabulary is None:
         raise InputError("give --predictions FILE, or --method generate or extract to run a model")
-    unused = ["method"] if args.method else list(arguments.pipeline_options(args))
+    unused = ["method"] if args.method else [name for name in arguments.pipeline_options(args) if name != "vocabulary"]
     if args.predictions is not None and unused:
         raise InputError(f"{arguments.flag(unused[0])} runs a model, so it conflicts with --predictions")
+    if arguments.gives_uris(args) or (args.predictions and _holds_uris(args.predictions)):
+        _score_subjects(args)
+        return
+    if args.predictions is not None and args.vocabulary is not None:
+        raise InputError("--vocabulary has no ids, so it says nothing of --predictions")
     gold = read_gold(args)
-    cases = _model_cases(gold, args) if args.predictions is None else file_cases(args.predictions, gold, args)
+    if args.predictions is None:
+        cases = _cases(_model_predictions(arguments.load_tagger(args), gold, args), gold)
+    else:
+        cases = file_cases(args.predictions, gold, args)
     scores = score_with_intervals(cases, args.k, args.protocol, args.tokenize)
     print(json.dumps(scores) if args.json else f"{_table(scores)}\n\n{len(gold):,} documents, {scores['signature']}")
 
 
-def _model_cases(gold: list[Row], args: argparse.Namespace) -> list[Case]:
+def _holds_uris(source: str) -> bool:
+    """A pipe can be read only once, so there only `--vocabulary` says so."""
+    check_finished(source)
+    with suppress(InputError):  # reading it for its phrases will say what is wrong
+        predictions = read_prediction_file(source, {}) if Path(source).is_file() else ()
+        return any(isinstance(item, dict) and "uri" in item for own in predictions for item in own.phrases)
+    return False
+
+
+def _score_subjects(args: argparse.Namespace) -> None:
+    from keyphrasekit.cli.evaluate_subjects import show_scores
+    from keyphrasekit.corpora.vocabularies import read_vocabulary
+
+    gold = read_gold(args, labelled=False)
+    if args.predictions is not None:
+        vocabulary = read_vocabulary(args.vocabulary) if args.vocabulary else None
+        show_scores(_file_predictions(args.predictions, gold, args), gold, vocabulary, None, args)
+        return
+    tagger = arguments.load_tagger(args)
+    uses = tagger.model.uses if is_indexer(tagger.folder) else None
+    show_scores(_model_predictions(tagger, gold, args), gold, tagger.vocabulary, uses, args)
+
+
+def _model_predictions(tagger: Any, gold: list[Row], args: argparse.Namespace) -> list[Any]:
     """The model's whole ranking. `--top-k` and `--min-score` replace its cut, which matters only for @M."""
     if args.id_field and not any(args.id_field in row.record for row in gold):
         raise InputError(f"{args.gold} has no key {args.id_field!r} (--id-field)")
-    results = arguments.load_tagger(args)((row.document for row in gold), min_score=0, top_k=None)
+    results = tagger((row.document for row in gold), min_score=0, top_k=None)
     rankings = list(tqdm(results, "Tagging", len(gold), unit="doc", disable=None))
     if args.top_k is not None or args.min_score is not None:
         for ranking in rankings:
@@ -93,7 +131,7 @@ def _model_cases(gold: list[Row], args: argparse.Namespace) -> list[Case]:
             above_cut = set(kept[: args.top_k])
             for rank, phrase in enumerate(ranking):
                 phrase["below_cut"] = rank not in above_cut
-    return _cases(rankings, gold)
+    return rankings
 
 
 def _cases(predictions: list[Any], gold: list[Row]) -> list[Case]:

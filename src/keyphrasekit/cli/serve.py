@@ -9,7 +9,7 @@ from typing import Any
 from keyphrasekit.cli import arguments
 from keyphrasekit.errors import InputError
 from keyphrasekit.store.files import fetch
-from keyphrasekit.store.folders import method_of
+from keyphrasekit.store.folders import is_indexer, method_of
 from keyphrasekit.text.document import MAX_CHARS
 
 _TOKEN = "KEYPHRASEKIT_TOKEN"
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help=f"any other address needs a token in {_TOKEN} (%(default)s)")
     add("--port", type=arguments.positive, default=8000, metavar="N", help="(%(default)s)")
     add("--token-file", metavar="FILE", help=f"holds the token, in place of {_TOKEN}")
+    add("--vocabulary", metavar="FILE", help="a thesaurus, for every model that has none of its own")
     add("--preset", choices=["fast", "balanced", "best"], help="for requests that name none (balanced)")
     arguments.add_device(parser)
     add = parser.add_argument_group("limits").add_argument
@@ -67,7 +68,9 @@ def _taggers(args: argparse.Namespace) -> dict[str, Any]:
         if name in taggers:
             raise InputError(f"two models are called {name}: give each a name, as in --model NAME={model}")
         if model in SHIPPED and not Path(model).is_dir():
-            taggers[name] = Tagger(model, **options)
+            taggers[name] = Tagger(model, vocabulary=args.vocabulary, **options)
         else:
-            taggers[name] = Tagger(method_of(fetch(model)), model, **options)
+            folder = fetch(model)
+            vocabulary = None if is_indexer(folder) else args.vocabulary
+            taggers[name] = Tagger(method_of(folder), model, vocabulary=vocabulary, **options)
     return taggers

@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> None:
     if args.part_size and not in_parts:
         raise InputError("--part-size goes with --scheduler and -o FOLDER")
     name = format_name(args.format, output, args.long or args.keep_columns)
-    form = OutputFormat(name, args.long, args.keep_columns, args.top_k is not None or args.min_score is not None)
+    below_cut = args.top_k is not None or args.min_score is not None
+    form = OutputFormat(name, args.long, args.keep_columns, below_cut, arguments.gives_uris(args))
     shard = processes.shard(args)
     own_files = [error_report(output)] if output and output.name else []
     if output and output.is_file() and Progress(output, shard).owns_output():

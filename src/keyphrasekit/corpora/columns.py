@@ -10,6 +10,7 @@ from keyphrasekit.errors import InputError
 
 OURS = "predicted_keyphrases"  # the column that `tag` adds
 SUGGESTED = "suggested_keyphrases"  # those of them that are not in the text
+URIS = "predicted_uris"  # of the entries of a vocabulary, in the same order
 SOURCE = "keyphrase_source"  # who chose the keywords of a row that `--fill-missing` wrote
 BY_US = "keyphrasekit"
 BY_AUTHORS = "authors"
@@ -113,6 +114,11 @@ def our_column(record: Mapping[str, Any]) -> str | None:
 def suggestion_column(ours: str) -> str:
     """The key of the suggestions that go with one of `our_columns`."""
     return SUGGESTED + ours.removeprefix(OURS)
+
+
+def uri_column(ours: str) -> str:
+    """The key of the URIs that go with one of `our_columns`."""
+    return URIS + ours.removeprefix(OURS)
 
 
 def named_roles(cells: Iterable[str], fields: Mapping[str, str]) -> set[str]:

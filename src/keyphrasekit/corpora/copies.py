@@ -11,6 +11,7 @@ from keyphrasekit.corpora.columns import (
     keyword_column,
     our_column,
     suggestion_column,
+    uri_column,
     with_readable_keys,
 )
 from keyphrasekit.corpora.documents import Row
@@ -55,22 +56,23 @@ def short_record(tagged: TaggedRow) -> dict[str, Any]:
     return record | {SOURCE: tagged.source} if tagged.filling else record
 
 
-def long_records(tagged: TaggedRow, below_cut: bool) -> list[dict[str, Any]]:
-    """A record for each phrase, with the column `below_cut` if asked. A document without phrases still has one."""
+def long_records(tagged: TaggedRow, below_cut: bool, uris: bool) -> list[dict[str, Any]]:
+    """A record for each phrase, with `below_cut` and `uri` if asked. A document without phrases still has one."""
     document = tagged.row.document
     shared = {"id": str(document.id), "title": document.title, "year": tagged.year}
     phrases: list[Any] = tagged.keyphrases
     records = []
     for rank, phrase in enumerate(phrases or [{}], 1):
         record = shared | {"rank": rank if phrase else None}
-        record |= {name: phrase.get(name) for name in ("keyphrase", "score", "present")}
+        names = ("keyphrase", *(("uri", "notation") if uris else ()), "score", "present")
+        record |= {name: phrase.get(name) for name in names}
         if below_cut:
             record["below_cut"] = phrase.get("below_cut", False)
         records.append(record | {SOURCE: tagged.source})
     return records
 
 
-def copied_record(tagged: TaggedRow, readable: bool) -> dict[str, Any]:
+def copied_record(tagged: TaggedRow, readable: bool, uris: bool) -> dict[str, Any]:
     """Every column, and ours. With `readable`, an export's tags become names such as Title."""
     row = tagged.row
     found = tagged.found or []
@@ -86,6 +88,8 @@ def copied_record(tagged: TaggedRow, readable: bool) -> dict[str, Any]:
         record = with_readable_keys(record, row.fields)
     record[name] = PhraseList(found)
     record[suggestion_column(name)] = [phrase["keyphrase"] for phrase in found if not phrase["present"]]
+    if uris:
+        record[uri_column(name)] = [phrase["uri"] for phrase in found if "uri" in phrase]
     return record | {SOURCE: tagged.source} if tagged.filling else record
 
 

@@ -8,6 +8,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from keyphrasekit.ensemble.configuration import MODEL_TYPE
 from keyphrasekit.errors import InputError, suggestion
 from keyphrasekit.pipelines.tasks import KeyphraseExtractionPipeline, KeyphraseGenerationPipeline, ModelName
+from keyphrasekit.ranking import indexer
 from keyphrasekit.store.files import bundled
 from keyphrasekit.tagger import SHIPPED
 
@@ -22,6 +23,13 @@ class KeyphraseEnsembleConfig(transformers.PreTrainedConfig):
     model_type = MODEL_TYPE
 
 
+class KeyphraseIndexerConfig(transformers.PreTrainedConfig):
+    """The same for an indexer."""
+
+    model_type = indexer.MODEL_TYPE
+
+
+transformers.AutoConfig.register(indexer.MODEL_TYPE, KeyphraseIndexerConfig, exist_ok=True)
 transformers.AutoConfig.register(MODEL_TYPE, KeyphraseEnsembleConfig, exist_ok=True)
 for _task, _kind in _TASKS.items():
     _default = {"model": (str(bundled(SHIPPED[_kind.METHOD])), "main")}

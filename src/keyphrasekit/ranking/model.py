@@ -5,12 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from safetensors.numpy import load_file
-
 from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.features import Features
-from keyphrasekit.ranking.network import Network
+from keyphrasekit.ranking.network import NETWORK_FILE, Network
 from keyphrasekit.ranking.pool import SOURCES, Pool
 from keyphrasekit.ranking.whole_phrases import whole_phrase
 from keyphrasekit.runtime.choice import Runtime
@@ -20,13 +17,11 @@ from keyphrasekit.runtime.weights import Weights
 from keyphrasekit.sources.bank import Bank
 from keyphrasekit.sources.beams.votes import Beam
 from keyphrasekit.sources.spans.model import EncodedDocument, SpanModel
-from keyphrasekit.store.config import reading
 from keyphrasekit.store.files import fetch
 from keyphrasekit.store.folders import span_folder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 
-NETWORK_FILE = "network.safetensors"
 _PASSAGE = 300  # words; the embedder reads a longer text passage by passage
 
 
@@ -56,10 +51,7 @@ class Ranker:
     @cached_property
     def network(self) -> Network:
         """What weighs the features."""
-        with reading(self.folder / NETWORK_FILE) as path:
-            network = Network(self.settings.features, {k: w.astype(np.float32) for k, w in load_file(path).items()})
-            network([])  # fails if the weights are for other features
-        return network
+        return Network.load(self.folder / NETWORK_FILE, self.settings.features)
 
     def load(self) -> None:
         """Open every part, so that a download or a damaged file shows now."""

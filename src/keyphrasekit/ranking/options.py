@@ -1,13 +1,17 @@
 """The options that a tagger takes at construction or at a call, and their checks."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, Self
 
+from keyphrasekit.corpora.vocabularies import read_vocabulary
 from keyphrasekit.errors import InputError, check_choice, check_count, check_share, suggestion
 from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.text.phrase_index import PhraseIndex, index_phrases
+from keyphrasekit.text.vocabulary import Entry, Vocabulary, of_dict, of_entries
 
 _AT_CONSTRUCTION = ("backend", "device", "dtype", "learners")
 
@@ -23,7 +27,7 @@ class Options:
     min_words: int = 1
     max_words: int | None = None
     exclude: PhraseIndex | None = None
-    vocabulary: PhraseIndex | None = None
+    vocabulary: Vocabulary | None = None
     diversity: float = 0.0
     preset: str = "balanced"
     batch_size: int = 16
@@ -106,9 +110,22 @@ def _checked(name: str, value: Any) -> Any:
             check_choice(name, value, ("auto", "beams", "paper"))
         case "explain" if not isinstance(value, bool):
             raise InputError(f"explain must be True or False, not {value!r}")
-        case "exclude" | "vocabulary" if not isinstance(value, PhraseIndex):
+        case "exclude" if not isinstance(value, PhraseIndex):
             return index_phrases(_phrases(name, value))
+        case "vocabulary":
+            return as_vocabulary(value)
     return value
+
+
+def as_vocabulary(value: Any) -> Vocabulary:
+    """A vocabulary from a file's path, a dict from ids to labels, or a list of phrases."""
+    if isinstance(value, Vocabulary):
+        return value
+    if isinstance(value, (str, os.PathLike)):
+        return read_vocabulary(Path(value))
+    if isinstance(value, Mapping):
+        return of_dict(value)
+    return of_entries(tuple(Entry(str(phrase)) for phrase in _phrases("vocabulary", value)))
 
 
 def _phrases(name: str, value: Any) -> tuple[str | re.Pattern[str], ...]:
@@ -119,6 +136,4 @@ def _phrases(name: str, value: Any) -> tuple[str | re.Pattern[str], ...]:
         is_pattern = name == "exclude" and isinstance(phrase, re.Pattern) and isinstance(phrase.pattern, str)
         if not (isinstance(phrase, str) or is_pattern):
             raise InputError(f"{name}[{position}] is {type(phrase).__name__}, not a string")
-    if name == "vocabulary" and not phrases:
-        raise InputError("vocabulary is empty, so nothing could come back")
     return tuple(sorted(phrases, key=str)) if isinstance(value, (set, frozenset)) else phrases

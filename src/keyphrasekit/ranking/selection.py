@@ -8,10 +8,12 @@ from typing import NamedTuple
 from keyphrasekit.ranking.diversity import diversify
 from keyphrasekit.ranking.options import Options
 from keyphrasekit.ranking.tidying import tidy
-from keyphrasekit.sources.vocabulary import vocabulary_entries
+from keyphrasekit.ranking.vocabulary import listed_entries, thesaurus_entries
+from keyphrasekit.runtime.embeddings import opening_embedder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.phrase_index import PhraseIndex
+from keyphrasekit.text.vocabulary import Vocabulary
 
 _NEARLY = 0.7  # of the best score
 
@@ -40,15 +42,11 @@ def lowered(cut: float, phrases: Iterable[Keyphrase]) -> float:
 
 def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
     """Apply the options. The ranking is read only as far as they need."""
-    phrases = ranking.phrases
     if options.vocabulary is not None:
-        phrases = vocabulary_entries(options.vocabulary, ranking.analysis, phrases, ranking.cut)
-    phrases = (phrase for phrase in phrases if _has_length(phrase, options))
+        ranking = _in_vocabulary(ranking, options.vocabulary, options)
+    phrases: Iterable[Keyphrase] = (phrase for phrase in ranking.phrases if _has_length(phrase, options))
     is_excluded = partial(_is_excluded, analysis=ranking.analysis, exclude=options.exclude)
-    if ranking.untouched or options.vocabulary is not None:
-        phrases = itertools.filterfalse(is_excluded, phrases)
-    else:
-        phrases = tidy(phrases, is_excluded)
+    phrases = itertools.filterfalse(is_excluded, phrases) if ranking.untouched else tidy(phrases, is_excluded)
     phrases = (phrase for phrase in phrases if options.kind in ("all", "present" if phrase["present"] else "absent"))
     if options.diversity:
         phrases = diversify(phrases, options.diversity)
@@ -62,6 +60,18 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
         elif not by_default:
             selected.append({**phrase, "below_cut": True})
     return selected
+
+
+def _in_vocabulary(ranking: Ranking, vocabulary: Vocabulary, options: Options) -> Ranking:
+    """The vocabulary's entries in place of the phrases."""
+    analysis = ranking.analysis
+    if not vocabulary.has_ids:
+        return ranking._replace(
+            phrases=listed_entries(vocabulary, analysis, ranking.phrases, ranking.cut), untouched=True
+        )
+    embedder = None if options.preset == "fast" else opening_embedder()
+    entries, cut = thesaurus_entries(vocabulary, analysis, ranking.phrases, embedder, options.explain)
+    return Ranking(analysis, entries, lowered(cut, entries), cut, untouched=True)
 
 
 def _has_length(phrase: Keyphrase, options: Options) -> bool:

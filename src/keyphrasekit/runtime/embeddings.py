@@ -13,6 +13,7 @@ from keyphrasekit.store.files import fetch
 
 Embed = Callable[[Sequence[str]], Floats]
 MINILM = ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+OPENING_TOKENS = 128  # of a document, which show its subjects
 _BATCH_TOKENS = 2_048
 
 
@@ -53,6 +54,12 @@ class MeanEmbedder:
 def minilm() -> MeanEmbedder:
     """all-MiniLM-L6-v2, on the CPU."""
     return MeanEmbedder(Weights(fetch(*MINILM)), Runtime(), max_tokens=256)
+
+
+@cache
+def opening_embedder() -> MeanEmbedder:
+    """The same model, for labels and for documents' openings."""
+    return MeanEmbedder(minilm().weights, Runtime(), OPENING_TOKENS)
 
 
 def unit(vectors: Floats) -> Floats:

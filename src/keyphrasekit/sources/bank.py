@@ -121,10 +121,13 @@ class Bank:
         words = {term: count for term, count in terms.items() if " " not in term}
         return sum((1 - self.rarity(word)) * count for word, count in words.items()) / max(1, sum(words.values()))
 
+    def weighted(self, terms: Counter[str]) -> tuple[list[int], Floats]:
+        """The columns and TF-IDF weights of a document's known terms."""
+        return weigh(terms, self._columns, self.idf, self.labels.height)
+
     def look_up(self, terms: Counter[str]) -> Lookup:
         """Compare a document's terms with those of the bank's documents."""
-        columns, weights = weigh(terms, self._columns, self.idf, self.labels.height)
-        cosines = self.postings.sum_of(columns, weights)
+        cosines = self.postings.sum_of(*self.weighted(terms))
         near = largest(cosines, _NEIGHBOURS)
         labels = self.labels.take(near)
         influence = cosines[near] ** 2

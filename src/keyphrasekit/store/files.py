@@ -17,7 +17,7 @@ RECIPES = ("cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "ense
 LARGE_MODELS = ("models/generator", "models/aeke")
 # Named one by one, so that what a user keeps beside them in a checkout is never published with them.
 BUNDLED = (
-    *LARGE_MODELS, "models/descriptive", "metrics/keyphrase_metrics", "spaces",
+    *LARGE_MODELS, "models/descriptive", "models/thesaurus", "metrics/keyphrase_metrics", "spaces",
     *(f"training/recipes/{name}.yaml" for name in RECIPES),
 )  # fmt: skip
 MANIFEST = ".keyphrasekit.json"  # marks a data set's folder; hidden, so that `datasets` never takes it for data

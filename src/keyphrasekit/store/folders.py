@@ -9,11 +9,25 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.store.atomic import replacing
 from keyphrasekit.store.files import REPORT, visible_files
 
+VOCABULARY_FILE = "vocabulary.json"
+INDEXER_PARTS = (
+    VOCABULARY_FILE,
+    "habits.safetensors",
+    "labels.safetensors",
+    "network.safetensors",
+    "bank.json",
+    "bank.safetensors",
+)
 # One of these that is left from an earlier model would be taken for a part of the new one.
 MODEL_PARTS = (
     "adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json", "corpus.json",
-    "ranker", "encoders", "generators", "lexical", "embedder", "light.safetensors", REPORT,
+    "ranker", "encoders", "generators", "lexical", "embedder", "light.safetensors", REPORT, *INDEXER_PARTS,
 )  # fmt: skip
+
+
+def is_indexer(folder: Path) -> bool:
+    """Whether a folder holds a model that was trained on a vocabulary."""
+    return (folder / VOCABULARY_FILE).is_file() and (folder / "habits.safetensors").is_file()
 
 
 def method_of(folder: Path) -> str:
@@ -54,7 +68,7 @@ def copy_model(source: Path, target: Path) -> None:
     """Put a copy of a model in a folder, in place of any model there. Other files stay."""
     if target.resolve() == source.resolve():
         return
-    if not any((target / mark).is_file() for mark in ("words.json", "topics.json")):
+    if not any((target / mark).is_file() for mark in ("words.json", "topics.json", "habits.safetensors")):
         names = {*MODEL_PARTS, *(name.partition("/")[0] for name in model_files(source))}
         if lost := sorted(name for name in names if (target / name).exists()):
             raise InputError(

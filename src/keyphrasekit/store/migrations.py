@@ -5,7 +5,7 @@ from typing import Any
 
 from keyphrasekit.errors import InputError
 
-VERSIONS = {"generator": 2, "ranker": 3, "ensemble": 3}
+VERSIONS = {"generator": 2, "ranker": 3, "ensemble": 3, "indexer": 1}
 # What a version took for granted, and the next one names.
 _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
     ("generator", 1): {"slots": [], "long_texts": "windows"},

@@ -18,7 +18,7 @@ from keyphrasekit.store.files import (
     shipped_model,
     visible_files,
 )
-from keyphrasekit.store.folders import method_of, model_files
+from keyphrasekit.store.folders import INDEXER_PARTS, method_of, model_files
 from keyphrasekit.store.standalone import EDITABLE, standalone_files
 from keyphrasekit.store.wheels import own_wheel
 
@@ -35,7 +35,7 @@ _RANKER = (
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
     *_GENERATOR, "diagnosis.safetensors", "light.safetensors", "lexical/light.safetensors",
-    "topics.json", "topics.safetensors", "embedder/*", REPORT,
+    "topics.json", "topics.safetensors", "embedder/*", REPORT, *INDEXER_PARTS,
     *(f"encoders/*/{name}" for name in _WEIGHTS), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip
 _DATASET = ("README.md", MANIFEST, "tpg/*.parquet", "lrft/*.parquet", "documents/*.parquet")
@@ -43,7 +43,7 @@ _METRIC = ("README.md", "requirements.txt", "index.html", "*.py")
 _WHEEL = "keyphrasekit-*.whl"
 _SPACE = ("README.md", "requirements.txt", "app.py")
 _SUBSTANCE = ("*.safetensors", "*.bin", "*.parquet", "*/*.parquet", "*.csv", "*.jsonl", "app.py")
-_MARKS = ("words.json", "topics.json", MANIFEST, _WHEEL)
+_MARKS = ("words.json", "topics.json", "habits.safetensors", MANIFEST, _WHEEL)
 _SCRIPT = "keyphrase_metrics.py"
 SHIPPED = {
     "generator": "models/generator",

@@ -15,6 +15,7 @@ from keyphrasekit.errors import InputError
 _PARTNERS = ((r"\.src(?=(\.gz)?$)", ".tgt"), (r"src(?=\.txt(\.gz)?$)", "trg"), (r"src(?=\.txt(\.gz)?$)", "tgt"))
 ANNIF_LINE = r"[^\t\n]+\t<\w+:[^\s<>]+>(?: <[^\s<>]+>)* *\n"
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_SUBJECT_FILES = (".tsv", ".key")
 _MIDAS_LABELS = ("extractive_keyphrases", "abstractive_keyphrases")
 
 
@@ -29,8 +30,25 @@ def partner(source: str) -> str | None:
 
 
 def is_key_folder(source: str) -> bool:
-    """Whether a folder is laid out as those of LIAAD's KeywordExtractor-Datasets."""
-    return all((Path(source) / name).is_dir() for name in ("docsutf8", "keys"))
+    """Whether a folder is laid out as those of LIAAD's KeywordExtractor-Datasets, or as Annif's corpora."""
+    return _is_liaad(Path(source)) or _is_annif(Path(source))
+
+
+def _is_liaad(folder: Path) -> bool:
+    return all((folder / name).is_dir() for name in ("docsutf8", "keys"))
+
+
+def _is_annif(folder: Path) -> bool:
+    """Some of its texts have their subjects beside them, and it holds nothing else."""
+    files = {path for path in folder.iterdir() if not path.name.startswith(".")} if folder.is_dir() else set()
+    texts = {path for path in files if path.suffix == ".txt"}
+    partners = {path.with_suffix(ending) for path in texts for ending in _SUBJECT_FILES}
+    return files > texts and files - texts <= partners and all(map(_lists_subjects, files - texts))
+
+
+def _lists_subjects(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix == ".key" or bool(re.match(rb"(?:\xef\xbb\xbf)?\s*(?:$|<?\w+:\S+\s)", file.read(1000)))
 
 
 def usual_keys(record: Any) -> Any:
@@ -110,7 +128,15 @@ def trec_records(source: Source) -> Records:
 
 
 def key_folder_records(source: str) -> Records:
-    """`docsutf8/NAME.txt`, with a phrase on each line of `keys/NAME.key`."""
+    """`docsutf8/NAME.txt`, with a phrase on each line of `keys/NAME.key`.
+
+    Or Annif's `NAME.txt`, with a label, or a URI and a label, on each line of `NAME.tsv` or `NAME.key`.
+    """
+    for path in () if _is_liaad(Path(source)) else sorted(Path(source).glob("[!.]*.txt")):
+        files = [own for own in map(path.with_suffix, _SUBJECT_FILES) if own.is_file()]
+        lines = (line.strip() for file in files[:1] for line in read_lines(file))
+        subjects = [line.partition("\t")[0].strip("<>") for line in lines if line]
+        yield str(path), {"id": path_id(path.stem), "text": "".join(read_lines(path)), "subjects": subjects}
     for path in sorted((Path(source) / "docsutf8").glob("*.txt")):
         phrases = list(read_lines(Path(source) / "keys" / f"{path.stem}.key"))
         yield str(path), {"id": path_id(path.stem), "text": "".join(read_lines(path)), "keyphrases": phrases}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import BY_AUTHORS, OURS, SOURCE, column, header_rank, our_column
+from keyphrasekit.corpora.columns import BY_AUTHORS, OURS, SOURCE, column, header_rank, our_column, uri_column
 from keyphrasekit.corpora.lines import Broken, can_reread, read_lines, source_name, spooled, suffix
 from keyphrasekit.corpora.readers.bibtex import BibRecord
 from keyphrasekit.corpora.readers.formats import read_records
@@ -25,7 +25,7 @@ _PROSE_WORDS = 12  # a file whose typical phrase is longer holds texts
 
 
 class Prediction(NamedTuple):
-    """One document's phrases, and the record that held them. A phrase from below the cut is a dict that says so."""
+    """One document's phrases, and the record that held them. One from below the cut, or with a URI, is a dict."""
 
     place: str
     record: dict[str, Any]
@@ -143,6 +143,7 @@ def join_long_rows(rows: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, di
             documents.append((place, {key: row.get(key) for key in ("id", "title", "year", SOURCE)}, ranks))
         ranks[rank] = {
             "keyphrase": row["keyphrase"] or "",
+            "uri": row.get("uri"),
             "present": str(row.get("present")).lower() not in ("false", "0"),
             "below_cut": str(row.get("below_cut")).lower() == "true",
         }
@@ -163,6 +164,9 @@ def _phrases(record: dict[str, Any], key: str | None, separator: str, place: str
         raise InputError(f"{place}: no predictions among the keys {list(record)}; name them {OURS!r}")
     if not isinstance(value, list):
         raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a list of phrases")
+    uris = record.get(uri_column(key)) if key == our_column(record) and key else None
+    if isinstance(uris, str) and uris:  # a table's labels may hold its separator, so the URIs stand for themselves
+        return [{"keyphrase": uri, "uri": uri} for uri in map(str.strip, split_phrases(uris, ";", place))]
     return [_phrase(item, place) for item in value]
 
 
@@ -185,4 +189,5 @@ def _phrase(item: Any, place: str) -> Any:
         raise InputError(
             f"{place}: a predicted phrase must be a string, a pair with its score, or a dict with 'keyphrase'"
         )
-    return {"keyphrase": phrase, "below_cut": True} if isinstance(item, dict) and item.get("below_cut") else phrase
+    marks = {name: item[name] for name in ("below_cut", "uri") if item.get(name)} if isinstance(item, dict) else {}
+    return {"keyphrase": phrase, **marks} if marks else phrase

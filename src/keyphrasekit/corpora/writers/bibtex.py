@@ -2,7 +2,7 @@
 
 import re
 
-from keyphrasekit.corpora.columns import OURS, SUGGESTED
+from keyphrasekit.corpora.columns import OURS, SUGGESTED, URIS
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.readers.bibtex import BibRecord
 from keyphrasekit.corpora.writers.cells import as_text
@@ -21,6 +21,7 @@ _RESERVED = (
     "type",
     OURS,
     SUGGESTED,
+    URIS,
 )
 _LATEX = {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}", "~": r"\textasciitilde{}",
           "^": r"\textasciicircum{}", **{sign: f"\\{sign}" for sign in "%&#$_"}}  # fmt: skip
@@ -34,7 +35,7 @@ def bibtex_entry(tagged: TaggedRow) -> str:
     added = Additions.of(tagged)
     if added.present:
         _add_keywords(fields, record, row.document.labels, added.present)
-    for name, phrases in {OURS: added.phrases, SUGGESTED: added.suggested}.items():
+    for name, phrases in {OURS: added.phrases, SUGGESTED: added.suggested, URIS: added.subjects}.items():
         if phrases:
             _extend(fields, name, list(map(_latex, phrases)), "; ")
     body = "".join(f"  {name} = {value},\n" for name, value in fields)

@@ -11,11 +11,12 @@ _LONGEST = 5_000  # characters in a type's description. Objects with ever new ke
 class ColumnTypes:
     """A column has the type that all its values fit, or None if it must be written as text."""
 
-    def __init__(self, below_cut: bool) -> None:
+    def __init__(self, below_cut: bool, uris: bool) -> None:
         import pyarrow as pa
 
         span = pa.struct({"field": pa.string(), "start": pa.int64(), "end": pa.int64()})
         phrase = {"keyphrase": pa.string(), "score": pa.float64(), "present": pa.bool_(), "spans": pa.list_(span)}
+        phrase |= dict.fromkeys(("uri", "notation") if uris else (), pa.string())
         self._phrases = pa.list_(pa.struct(phrase | ({"below_cut": pa.bool_()} if below_cut else {})))
         self._types: dict[str, Any] = {}
 

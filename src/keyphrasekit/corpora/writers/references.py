@@ -95,6 +95,7 @@ class Additions(NamedTuple):
     phrases: list[str]
     present: list[str]
     suggested: list[str]
+    subjects: list[str]  # each phrase from a thesaurus with its URI, whether it is new or not
 
     @classmethod
     def of(cls, tagged: TaggedRow) -> "Additions":
@@ -103,7 +104,8 @@ class Additions(NamedTuple):
         earlier = our_phrases(row.record, row.place) if isinstance(row.record, (RisRecord, BibRecord)) else []
         taken = set(map(product_key, [*row.document.labels, *earlier]))
         new = {p["keyphrase"]: p["present"] for p in tagged.found or () if product_key(p["keyphrase"]) not in taken}
-        return cls(list(new), [phrase for phrase in new if new[phrase]], [phrase for phrase in new if not new[phrase]])
+        subjects = [f"{phrase['keyphrase']} <{phrase['uri']}>" for phrase in tagged.found or () if "uri" in phrase]
+        return cls(list(new), [own for own in new if new[own]], [own for own in new if not new[own]], subjects)
 
 
 def _first(spelled: dict[str, str], names: str) -> str | None:

@@ -9,6 +9,7 @@ from keyphrasekit.corpora.writers.cells import as_text
 from keyphrasekit.corpora.writers.references import Additions, Reference
 
 _SUGGESTED = "Suggested by keyphrasekit, and not in the text: "
+_SUBJECTS = "Subjects from keyphrasekit: "
 _TAGS = {"journal": "T2", "doi": "DO", "volume": "VL", "number": "IS", "publisher": "PB", "url": "UR"}
 
 
@@ -18,7 +19,7 @@ def ris_entry(tagged: TaggedRow) -> str:
     pairs = [] if isinstance(record, RisRecord) else _converted(tagged)
     added = Additions.of(tagged)
     pairs += [("KW", phrase) for phrase in added.present]
-    notes = {ADDED: added.phrases, _SUGGESTED: added.suggested}
+    notes = {ADDED: added.phrases, _SUGGESTED: added.suggested, _SUBJECTS: added.subjects}
     pairs += [("N1", start + "; ".join(phrases)) for start, phrases in notes.items() if phrases]
     lines = [f"{tag}  - {text}" for tag, value in pairs if (text := " ".join(as_text(value).split()))]
     return "\n".join([*getattr(record, "lines", ()), *lines, "ER  - ", "", ""])

@@ -23,7 +23,8 @@ def text_block(document: Document, keyphrases: Sequence[Keyphrase], colour: bool
     lines.append("")
     for keyphrase in keyphrases:
         note = "" if keyphrase["present"] else "  (absent)"
-        lines.append(f"  {keyphrase['score']:.2f}  {printable(keyphrase['keyphrase'])}{note}")
+        uri = f"  <{keyphrase['uri']}>" if "uri" in keyphrase else ""
+        lines.append(f"  {keyphrase['score']:.2f}  {printable(keyphrase['keyphrase'] + uri)}{note}")
         if "sources" in keyphrase:
             beams = [f"  beam {beam['score']:.2f}: {beam['text']}" for beam in keyphrase.get("beams", ())[:3]]
             lines += [" " * 8 + printable(line) for line in (f"from {', '.join(keyphrase['sources'])}", *beams)]

@@ -25,12 +25,13 @@ _NOT_WRITTEN = (".xls", ".nbib", ".pdf", ".gz")
 
 @dataclass(frozen=True)
 class OutputFormat:
-    """A format, and which records a row becomes in it. `below_cut` says that phrases may have that mark."""
+    """A format, and which records a row becomes in it. `below_cut` and `uris` say that phrases may have those."""
 
     name: str
     long: bool = False
     keep_columns: bool = False
     below_cut: bool = False
+    uris: bool = False
     semicolons: bool = False  # in CSV, because the input had them
 
     def __post_init__(self) -> None:
@@ -54,9 +55,9 @@ class OutputFormat:
     def records(self, tagged: TaggedRow) -> list[dict[str, Any]]:
         """What a row becomes in a table or in JSON Lines."""
         if self.long:
-            return copies.long_records(tagged, self.below_cut and self.name in ("jsonl", "parquet"))
+            return copies.long_records(tagged, self.below_cut and self.name in ("jsonl", "parquet"), self.uris)
         if self.is_table or self.keep_columns:
-            return [copies.copied_record(tagged, readable=self.is_table)]
+            return [copies.copied_record(tagged, self.is_table, self.uris)]
         return [copies.short_record(tagged)]
 
     def head(self, names: list[str], to_file: bool) -> str:

@@ -38,7 +38,8 @@ from keyphrasekit.text.document import Document, Keyphrase
 logger = logging.getLogger(__name__)
 Results = Iterator[list[Keyphrase]]
 _LONG_RUN = 50  # documents
-_SAMPLE = [Keyphrase(keyphrase="x" * 60, score=0.5, present=False, spans=[])]  # shows the columns what is to come
+# It shows the columns what is to come.
+_SAMPLE = [Keyphrase(keyphrase="x" * 60, score=0.5, present=False, spans=[], uri="x" * 60, notation="x")]
 
 
 @dataclass
@@ -62,7 +63,7 @@ class TaggingJob:
     def __post_init__(self) -> None:
         self._started = time.monotonic()
         self._columns = TableColumns()
-        self._types = ColumnTypes(self.format.below_cut) if self.format.name == "parquet" else None
+        self._types = ColumnTypes(self.format.below_cut, self.format.uris) if self.format.name == "parquet" else None
         self._skipped: list[Broken] = []
         self._row_digests = array("Q")
         self._total: int | None = None  # of the documents to tag

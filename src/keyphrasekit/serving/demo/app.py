@@ -64,17 +64,20 @@ def build(work: Service) -> Any:
 
 
 def _tag(work: Service) -> list[Any]:
-    def tag(title: str, text: str, top_k: int, style: str) -> tuple[str, Any]:
+    def tag(title: str, text: str, top_k: int, style: str, vocabulary: str | None = None) -> tuple[str, Any]:
         document = checked(title, text)
-        found = work.tag(document, int(top_k), style)
-        words = {"methods": wording.METHODS, "meanings": wording.MEANINGS}
+        found = work.tag(document, int(top_k), style, service.uploaded_vocabulary(vocabulary))
+        words = {
+            "methods": wording.METHODS,
+            "meanings": wording.VOCABULARY_MEANINGS if vocabulary else wording.MEANINGS,
+        }
         return render("demo/tag.html", document=document, found=found, marked_pieces=marked_pieces, **words), found
 
     boxes = _document()
     with gr.Row():
         top_k = _how_many()
         style = _choice(wording.STYLES, "keywords", "Style")
-    _action("Find keyphrases", tag, [*boxes, top_k, style])
+    _action("Find keyphrases", tag, [*boxes, top_k, style, _vocabulary()])
     return [*boxes, top_k]
 
 
@@ -110,12 +113,18 @@ class _Upload(gr.File):
 
 
 def _file(work: Service) -> None:
-    def tag_file(file: str | None, method: str, top_k: int, progress: Any = gr.Progress()) -> tuple[str, str]:  # noqa: B008
+    def tag_file(
+        file: str | None,
+        method: str,
+        top_k: int,
+        vocabulary: str | None = None,
+        progress: Any = gr.Progress(),  # noqa: B008
+    ) -> tuple[str, str]:
         if not file:
             raise InputError("Choose a file first.")
         if not Path(file).is_file():  # it went while the request was in the queue
             raise InputError(_EXPIRED)
-        tag = partial(work.taggers[method], top_k=int(top_k))
+        tag = partial(work.taggers[method], top_k=int(top_k), vocabulary=service.uploaded_vocabulary(vocabulary))
         counted = partial(progress.tqdm, desc="Tagging", unit="rows")
         with tempfile.TemporaryDirectory() as folder:
             tagged = tag_upload(Path(file), tag, Path(folder), counted, absent=method == "generate")
@@ -132,13 +141,12 @@ def _file(work: Service) -> None:
     with gr.Row():
         method = _choice(wording.METHODS, "extract", "Method")
         top_k = _how_many()
+    inputs = [file, method, top_k, _vocabulary()]
     button = gr.Button("Tag the file", variant="primary")
     download = gr.File(label="Tagged copy", interactive=False, height=90)
     shown = _result()
     # One file at a time, in a queue of its own, so that it holds up no other tab.
-    button.click(
-        _refusals()(tag_file), [file, method, top_k], [shown, download], api_name="tag_file", concurrency_limit=1
-    )
+    button.click(_refusals()(tag_file), inputs, [shown, download], api_name="tag_file", concurrency_limit=1)
     _in_browser([file.change], '() => ["", null]', [], [shown, download])
 
 
@@ -165,6 +173,15 @@ def _document(first: list[str] = examples.ABSTRACT) -> list[Any]:
     gr.Examples(documents, [title, text], example_labels=list(examples.DOCUMENTS))
     _in_browser([text.change], render("demo/forget_title.js", documents=documents), [title, text], [title])
     return [title, text]
+
+
+def _vocabulary() -> Any:
+    with gr.Accordion("Give only subjects from my vocabulary", open=False):
+        gr.Markdown(
+            f"SKOS in Turtle or RDF/XML, Annif's TSV or CSV, or a label on each line: up to {service.MAX_ENTRIES:,} "
+            "entries. The first use of a large one takes a minute."
+        )
+        return _Upload(label="Vocabulary", height=140)
 
 
 def _how_many() -> Any:

@@ -92,8 +92,6 @@ def _pseudo_labels(work: Service) -> None:
     gr.Markdown("How a title turns an unlabelled document into a training example. These labels are model-labelled.")
     _action("Mine pseudo labels", pseudo_labels, _document(examples.LIBRARY))
 
-from gradio.events import Dependency
-
 class _Upload(gr.File):
     """Says that an upload has expired, where Gradio would show a bare "Error"."""
 
@@ -103,7 +101,9 @@ class _Upload(gr.File):
         if payload and not Path(payload.path).is_file():
             raise gr.Error(_EXPIRED, print_exception=False)
         return super().preprocess(payload)
-    from typing import Callable, Literal, Sequence, Any, TYPE_CHECKING
+    from collections.abc import Callable, Sequence
+    from typing import TYPE_CHECKING, Any, Literal
+
     from gradio.blocks import Block
 
     if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from keyphrasekit.corpora.columns import OURS, suggestion_column, with_readable_keys
+from keyphrasekit.corpora.columns import OURS, suggestion_column, uri_column, with_readable_keys
 from keyphrasekit.corpora.copies import TaggedRow
 from keyphrasekit.corpora.documents import Row, read_rows
 from keyphrasekit.corpora.limits import limited
@@ -95,6 +95,8 @@ def _records(tagged: list[TaggedRow], path: Path, is_table: bool, absent: bool) 
         cells: dict[str, Any] = {column: [phrase["keyphrase"] for phrase in found or ()]}
         if absent:
             cells[suggestion_column(column)] = [phrase["keyphrase"] for phrase in found or () if not phrase["present"]]
+        if uris := [phrase["uri"] for phrase in found or () if "uri" in phrase]:
+            cells[uri_column(column)] = uris
         record = with_readable_keys(row.record, row.fields) if is_table else row.record
         if record.get("id") == str(path):  # a file that is one document is known by its path
             record = record | {"id": path.name}

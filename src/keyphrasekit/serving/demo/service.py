@@ -1,20 +1,25 @@
 """What the demo's tabs compute. It has no state, so one visitor's text cannot reach another."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.limits import limited
+from keyphrasekit.corpora.vocabularies import read_vocabulary
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.scoring.scores import PROTOCOLS, score
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.protocol import meng_tokens, protocol_key
+from keyphrasekit.text.vocabulary import Vocabulary
 
 MAX_CHARS = 10_000
 MAX_PHRASES = 100
 MAX_ROWS = 200
 MAX_FILE_CHARS = 400_000
-MAX_MB = 2
+MAX_ENTRIES = 10_000
+MAX_MB = 4
 MAX_UNPACKED_MB = 20
 _LEAST_SHOWN = 0.005  # a lower score would be shown as 0.00
 _LEAST_SUGGESTED = 0.02
@@ -27,14 +32,18 @@ class Service:
     taggers: dict[str, Any]
     embed: Embed
 
-    def tag(self, document: Document, top_k: int, style: str = "keywords") -> dict[str, Any]:
+    def tag(
+        self, document: Document, top_k: int, style: str = "keywords", vocabulary: Vocabulary | None = None
+    ) -> dict[str, Any]:
         """Each method's best present phrases, and the generator's best absent ones."""
-        generated = self.taggers["generate"](document, min_score=_LEAST_SHOWN, style=style)
+        generated = self.taggers["generate"](document, min_score=_LEAST_SHOWN, style=style, vocabulary=vocabulary)
         present = [phrase for phrase in generated if phrase["present"]]
         absent = [phrase for phrase in generated if not phrase["present"] and phrase["score"] >= _LEAST_SUGGESTED]
         return {
             "generate": present[:top_k] + absent[:top_k],
-            "extract": self.taggers["extract"](document, top_k=top_k, min_score=_LEAST_SHOWN, style=style),
+            "extract": self.taggers["extract"](
+                document, top_k=top_k, min_score=_LEAST_SHOWN, style=style, vocabulary=vocabulary
+            ),
         }
 
     def why(self, document: Document, top_k: int = 5) -> dict[str, Any]:
@@ -56,6 +65,23 @@ class Service:
         if not (document.title.strip() and document.text.strip()):
             raise InputError("Pseudo labels need both a title and a body.")
         return mine([title_phrases(document)], self.embed)[0]
+
+
+def uploaded_vocabulary(file: str | None) -> Vocabulary | None:
+    """A visitor's vocabulary, within the limit. Nothing of it is written to disk."""
+    if not file:
+        return None
+    try:
+        with limited({"max_unpacked": MAX_UNPACKED_MB}):
+            vocabulary = read_vocabulary(file)
+    except InputError as error:
+        raise InputError(str(error).replace(file, Path(file).name)) from None
+    if len(vocabulary.entries) > MAX_ENTRIES:
+        raise InputError(
+            f"The vocabulary has {len(vocabulary.entries):,} entries, and this demo takes {MAX_ENTRIES:,}."
+        )
+    vocabulary.on_disk = False
+    return vocabulary
 
 
 def checked(title: str | None, text: str | None, place: str = "The text") -> Document:

@@ -6,6 +6,10 @@ MEANINGS = {
     "A score is the chance that an author would choose the phrase.",
     "extract": "Several methods vote on phrases in the text. A score is how far they agree, from 0 to 1.",
 }
+VOCABULARY_MEANINGS = dict.fromkeys(
+    METHODS,
+    "Entries of your vocabulary, by the text's wording, its meaning and this method's phrases. Higher is better.",
+)
 STYLES = {"keywords": "Short terms", "descriptive": "Whole noun phrases"}
 _LEARNERS = {
     "firstphrases": "what comes first",

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from keyphrasekit.errors import InputError
+from keyphrasekit.serving.http.annif import PREFIX, annif_routes
 from keyphrasekit.serving.http.gate import FAILURES, Gate, Limits
 from keyphrasekit.serving.http.models import Models
 from keyphrasekit.serving.http.responses import Json, documented, problem
@@ -60,6 +61,8 @@ class Phrase(BaseModel):
     score: float
     present: bool
     spans: list[Mention]
+    uri: str | None = Field(None, description="Of an entry of a thesaurus")
+    notation: str | None = None
     below_cut: bool = False
 
 
@@ -88,6 +91,8 @@ def create_app(taggers: Mapping[str, Any], limits: Limits) -> FastAPI:
         documents = [own if isinstance(own, str) else own.model_dump(exclude_unset=True) for own in question.documents]
         return Json({"results": await models.tag(question.model, documents, question.given())})
 
+    app.include_router(annif_routes(models), dependencies=guarded)
+
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Json:
         return problem(error.status_code, error.detail, error.headers)
@@ -98,7 +103,7 @@ def create_app(taggers: Mapping[str, Any], limits: Limits) -> FastAPI:
             return problem(400, f"the body is not JSON, from character {error.errors()[0]['loc'][-1]}")
         if isinstance(error.body, bytes):
             return problem(400, "send JSON, with the header Content-Type: application/json")
-        return problem(422, first_problem(error.errors()))
+        return problem(400 if request.scope["path"].startswith(PREFIX) else 422, first_problem(error.errors()))
 
     @app.exception_handler(InputError)
     async def wrong(request: Request, error: InputError) -> Json:

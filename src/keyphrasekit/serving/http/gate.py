@@ -1,11 +1,13 @@
 """What a request must pass before any route sees it: the token, the queue's limit and the body's."""
 
 import asyncio
+import base64
 import hmac
 import ipaddress
 import logging
 import traceback
 from collections.abc import MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +48,15 @@ def is_loopback(host: str) -> bool:
         return False
 
 
+def _token_in(authorization: str) -> bytes:
+    """A client that cannot set a header, such as Annif's, can give the token as the password in the address."""
+    scheme, _, value = authorization.partition(" ")
+    with suppress(ValueError):
+        if scheme.lower() == "basic":
+            return base64.b64decode(value).partition(b":")[2]
+    return value.strip().encode() if scheme.lower() == "bearer" else b""
+
+
 class Gate:
     """ASGI middleware. It also keeps an unexpected error's message out of the log, since that may quote a text."""
 
@@ -78,8 +89,8 @@ class Gate:
             if not is_loopback(host.partition("]")[0] if host.startswith("[") else host.partition(":")[0]):
                 raise HTTPException(400, "without a token, this server answers only to localhost")
         elif request.scope["path"] not in _OPEN:
-            scheme, _, given = request.headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), token.encode()):
+            given = _token_in(request.headers.get("authorization", ""))
+            if not hmac.compare_digest(given, token.encode()):
                 raise HTTPException(401, "send the header Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"})
 
     async def _admit(self, request: Request, send: Any) -> None:

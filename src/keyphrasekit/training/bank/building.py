@@ -51,7 +51,7 @@ def build_bank(documents: Sequence[Document], embed: Embed, basis: Floats | None
     embeddings = embed(phrases or [""])
     if basis is None:
         basis = np.linalg.eigh(embeddings.T @ embeddings)[1][:, ::-1][:, :_DIMENSIONS]
-    known_terms, idf, vectors = _tf_idf(terms)
+    known_terms, idf, vectors = tf_idf(terms)
     return Bank(
         phrases=phrases,
         stem_keys=list(places),
@@ -88,7 +88,7 @@ def _counted(
         yield analysis
 
 
-def _tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, SparseRows]:
+def tf_idf(terms: Sequence[Counter[str]]) -> tuple[list[str], Floats, SparseRows]:
     """The words of two documents and the pairs of four, their weights, and each document's strongest ones."""
     spread = Counter(term for own in terms for term in own)
     known = [term for term, count in spread.most_common() if count >= (4 if " " in term else 2)][:_MOST_TERMS]

@@ -6,17 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import save_file
 
 from keyphrasekit.errors import InputError
 from keyphrasekit.generation.matching import label_key
 from keyphrasekit.ranking.configuration import RankerConfig
 from keyphrasekit.ranking.features import Features
-from keyphrasekit.ranking.model import NETWORK_FILE, Ranker
-from keyphrasekit.ranking.network import Network
+from keyphrasekit.ranking.model import Ranker
+from keyphrasekit.ranking.network import NETWORK_FILE, Network
 from keyphrasekit.ranking.selection import lowered
 from keyphrasekit.ranking.tidying import tidy
-from keyphrasekit.store.atomic import atomic_write
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.generator.tuning import score_ranked
 from keyphrasekit.training.ranker.network import fit_network
@@ -66,8 +64,7 @@ def tune(ranker: Ranker, features: Sequence[Features], documents: Sequence[Docum
 
 def save(ranker: Ranker) -> None:
     """Write the ranker's network and settings to its folder."""
-    with atomic_write(ranker.folder / NETWORK_FILE) as draft:
-        save_file({name: weight.astype(np.float16) for name, weight in ranker.network.weights.items()}, draft)
+    ranker.network.save(ranker.folder / NETWORK_FILE)
     replace(ranker.settings, features=ranker.network.features).write(ranker.folder)
 
 

@@ -25,7 +25,11 @@ _PREFERENCE = {"text.ever_noun_phrase": 0.4, "text.lone_word": -0.4, "text.prese
 def fit_network(rows: Sequence[Row], gold: Sequence[bool], seed: int, start: Network | None = None) -> Network:
     """Minimise the log loss, which is what makes the scores probabilities. A few documents do if there is a `start`."""
     features = start.features if start else sorted({name for row in rows for name in row})
-    matrix = as_matrix(rows, features)
+    return fit_matrix(features, as_matrix(rows, features), gold, seed, start)
+
+
+def fit_matrix(features: list[str], matrix: Floats, gold: Any, seed: int, start: Network | None = None) -> Network:
+    """`fit_network`, for a matrix with a column for each feature."""
     random = torch.Generator().manual_seed(seed)
     network = start or Network(features, _initial(matrix, float(np.mean(gold)), seed))
     inputs = torch.from_numpy(network.standardised(matrix))
@@ -34,8 +38,8 @@ def fit_network(rows: Sequence[Row], gold: Sequence[bool], seed: int, start: Net
         k: torch.tensor(v, requires_grad=True) for k, v in network.weights.items() if k.startswith(("hidden", "output"))
     }
     offsets = torch.from_numpy(matrix @ network.weights["preference"])
-    epochs = int(np.clip(_LEAST_STEPS * _BATCH / len(rows), _EPOCHS, 3 * _EPOCHS))
-    batches = [b for _ in range(epochs) for b in torch.randperm(len(rows), generator=random).split(_BATCH)]
+    epochs = int(np.clip(_LEAST_STEPS * _BATCH / len(matrix), _EPOCHS, 3 * _EPOCHS))
+    batches = [b for _ in range(epochs) for b in torch.randperm(len(matrix), generator=random).split(_BATCH)]
     groups = [
         {"params": [w["hidden"], w["output"]]},
         {"params": [w["hidden_bias"], w["output_bias"]], "weight_decay": 0},

@@ -1,0 +1,1 @@
+"""`adapt --vocabulary`: learn how a library indexes."""
