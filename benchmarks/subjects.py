@@ -23,10 +23,14 @@ from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.pages.cards import table
 from keyphrasekit.scoring.intervals import estimate
 from keyphrasekit.scoring.subjects import score_subjects
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
 from keyphrasekit.training.checkpoints import read_json, write_json
 
 RUNS = {"mesh-untrained": 10, "mesh": 10, "mesh-new-topics": 10, "tib": 5}  # each with its k
 NEW_TOPICS = re.compile(r"opioid|opiate|morphine|fentanyl|codone|codeine|methadone|vastatin|\bstatins?\b|hmg-coa", re.I)
+LEARNERS = {"mentions": "free", "meaning": "cosine", "neighbours by words": "votes"}
+LEARNERS |= {"neighbours by meaning": "close_votes", "classifiers": "margin"}
 PROJECTS = {
     "mllm": "backend=mllm\nanalyzer=snowball(english)",
     "omikuji": "backend=omikuji\nanalyzer=snowball(english)\nngram=2\nmin_df=2",
@@ -86,12 +90,28 @@ def annif(args: argparse.Namespace, run: str, vocabulary: Path, scored: list[dic
     return [json.loads(line)["results"] for line in (folder / "found.jsonl").read_bytes().splitlines()]
 
 
+def show_learners(folder: Path, scored: list[dict], k: int) -> None:
+    """Each kind of evidence as a ranking of its own, among the model's candidates."""
+    model = keyphrasekit.load(model=folder).model
+    rankings = {name: [] for name in LEARNERS}
+    for record in scored:
+        evidence = model.evidence(Analysis(Document(record["text"], record["title"])))
+        uris = [model.vocabulary.entries[place].uri for place in evidence.places]
+        for name, values in zip(LEARNERS, evidence.matrix(list(LEARNERS.values())).T, strict=True):
+            rankings[name].append([{"uri": uris[n]} for n in np.argsort(-values)[:k]])
+    gold = [[subject["uri"] for subject in record["subjects"]] for record in scored]
+    print(
+        ", ".join(f"{name} {100 * score_subjects(own, gold, [k], {})[f'f1@{k}']:.1f}" for name, own in rankings.items())
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path, help="holds mesh and tib")
     parser.add_argument("--annif", type=Path, help="its command, in an environment of its own")
     parser.add_argument("--runs", nargs="+", choices=list(RUNS), default=list(RUNS))
     parser.add_argument("--split", choices=["validation", "test"], default="test")
+    parser.add_argument("--learners", action="store_true", help="also score each kind of evidence alone")
     parser.add_argument("--output", type=Path, default=Path("runs/subjects-benchmark"))
     args = parser.parse_args()
     rows = []
@@ -112,6 +132,8 @@ def main() -> None:
             each.append(
                 [200 * len(top & set(own)) / (len(top) + len(own)) for top, own in zip(tops, gold, strict=True)]
             )
+        if args.learners and (args.output / run).is_dir():
+            show_learners(args.output / run, scored, k)
         lead = "{:+.1f} ({:+.1f} to {:+.1f})".format(*estimate([np.subtract(*each)])) if args.annif else ""
         rows.append([*cells, *[""] * (not args.annif), lead])
     print(table(["Run", "Records", "k", "Ours: F1@k / nDCG@k", "Annif", "Our lead in F1"], rows))

@@ -49,6 +49,7 @@ def tiny_bases(tiny_bart, tiny_embedder, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="runs bash")
+@pytest.mark.shipped
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_documented_commands_rebuild_every_shipped_model(corpora, tiny_bases, tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
@@ -65,14 +66,12 @@ def test_the_documented_commands_rebuild_every_shipped_model(corpora, tiny_bases
         status, _, err = run(*words)
         assert status == 0, (words, err[-500:])
 
-    def files(folder):
+    def names(folder):
         return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
     for method, built, shipped in (("generate", "ranked", "generator"), ("extract", "ensemble", "aeke")):
-        assert files(tmp_path / "runs" / built) >= files(ROOT / "models" / shipped)
+        assert names(tmp_path / "runs" / built) >= names(ROOT / "models" / shipped)
         assert len(keyphrasekit.load(method, tmp_path / "runs" / built)(ABSTRACT, top_k=3)) == 3
-    weights = (
-        json.loads(path.read_bytes())
-        for path in (tmp_path / "runs/descriptive.json", ROOT / "models/descriptive/weights.json")
-    )
-    assert next(weights).keys() == next(weights).keys()
+    for name in ("descriptive", "thesaurus"):
+        files = (tmp_path / f"runs/{name}.json", ROOT / f"models/{name}/weights.json")
+        assert len({tuple(json.loads(file.read_bytes())) for file in files}) == 1

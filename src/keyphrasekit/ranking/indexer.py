@@ -36,7 +36,7 @@ _NOT_FOR_INDEXERS = {"vocabulary": None, "style": "keywords", "num_beams": None,
 
 @dataclass(frozen=True)
 class IndexerConfig:
-    """`base_models` names the `embedder`, which is in the folder if it has no revision. The network reads `features`."""
+    """`base_models` names the `embedder`, which is in the folder if it has no revision."""
 
     base_models: dict[str, dict[str, str | None]]
     features: list[str]
@@ -100,12 +100,16 @@ class Indexer:
         """Each document's subjects, with their probabilities."""
         return ordered_map(partial(self._rank, explain=options.explain), analyses, threads)
 
+    def evidence(self, analysis: Analysis) -> EntryEvidence:
+        """A document's candidates, with what the network reads."""
+        [vector] = self._embedder([analysis.document.opening])
+        return indexer_evidence(self.vocabulary, self._labels, self.habits, analysis, vector)
+
     def _rank(self, analysis: Analysis, explain: bool) -> Ranking:
         cut = self.settings.cut
         if not any(word.letters for word in analysis.words):
             return Ranking(analysis, [], cut, cut, untouched=True)
-        [vector] = self._embedder([analysis.document.opening])
-        evidence = indexer_evidence(self.vocabulary, self._labels, self.habits, analysis, vector)
+        evidence = self.evidence(analysis)
         scores = self._network.of_matrix(evidence.matrix(self.settings.features))
         results = evidence.results(dict(zip(evidence.places, scores.tolist(), strict=True)), explain)
         cut = min([cut, *(result["score"] for result in results[:1])])

@@ -22,6 +22,7 @@ _READ = 30  # of the model's phrases
 _EMBEDDED = 8  # of those
 _LIKE_EACH = 3  # entries that each of those proposes
 _LEAST_LIKENESS = 0.5
+_NESTED = 0.2  # for "Pressure", if it is only ever part of "Blood Pressure". Indexers take the most specific heading
 _UPWARDS = 0.25  # the share of an entry's score that goes to those above it
 
 
@@ -72,6 +73,8 @@ def thesaurus_entries(
     model = _models()["with_meaning" if embedder else "without_meaning"]
     logits = evidence.matrix(list(model["weights"])) @ np.array(list(model["weights"].values())) + model["bias"]
     scores = dict(zip(evidence.places, np.exp(-np.logaddexp(0, -logits)).tolist(), strict=True))
+    for place, free in evidence.feature("free").items():
+        scores[place] *= 1 if free else _NESTED
     evidence.add_broader({place: score for place, score in scores.items() if score >= model["cut"]})
     for place, below in evidence.feature("narrower").items():
         scores[place] = 1 - (1 - scores.get(place, 0)) * (1 - _UPWARDS * below)
