@@ -100,9 +100,8 @@ def show_learners(folder: Path, scored: list[dict], k: int) -> None:
         for name, values in zip(LEARNERS, evidence.matrix(list(LEARNERS.values())).T, strict=True):
             rankings[name].append([{"uri": uris[n]} for n in np.argsort(-values)[:k]])
     gold = [[subject["uri"] for subject in record["subjects"]] for record in scored]
-    print(
-        ", ".join(f"{name} {100 * score_subjects(own, gold, [k], {})[f'f1@{k}']:.1f}" for name, own in rankings.items())
-    )
+    for name, own in rankings.items():
+        print(f"{name}: {100 * score_subjects(own, gold, [k], {})[f'f1@{k}']:.1f}")
 
 
 def main() -> None:

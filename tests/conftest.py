@@ -14,6 +14,8 @@ from keyphrasekit.cli.main import main
 from loopback_hub import LoopbackHub
 
 os.environ |= {"HF_UPDATE_DOWNLOAD_COUNTS": "0", "GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
+if "PYTEST_XDIST_WORKER" in os.environ:  # or torch's threads in two processes would fight for the cores
+    os.environ.setdefault("MKL_NUM_THREADS", "1")
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 _SLOW_FIXTURES = {"tiny_bart", "tiny_embedder", "shipped", "extractor", "hub_server", "browser", "shared"}

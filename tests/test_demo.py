@@ -121,7 +121,7 @@ def test_limits_and_mistakes_are_told_to_the_visitor(client, tmp_path):
         archive.writestr("sheet.xml", " " * 21_000_000)
     (tmp_path / "long.csv").write_text("text\n" + "word\n" * 201)
     (tmp_path / "odd.csv").write_text("<b>,size\n1,2\n")
-    (tmp_path / "large.csv").write_text("x" * 2_200_000)
+    (tmp_path / "large.csv").write_text("x" * 4_400_000)
     messages = {"packed.xlsx": "^packed.xlsx unpacks", "long.csv": "200 rows", "odd.csv": "&lt;b", "large.csv": "size"}
     for name, message in messages.items():
         with pytest.raises(ValueError, match=message):
@@ -277,3 +277,22 @@ def test_the_score_tab(tab):
     panel.get_by_label("Gold keyphrases").fill("IL-23")
     panel.get_by_role("button", name="Score them").click()
     expect(panel.locator(".result").first).to_contain_text("reads both as “il [digit]”. The papers write every number")
+
+
+@pytest.mark.browser
+def test_the_tag_tab_takes_a_vocabulary(tab, client, tmp_path):
+    from gradio_client import handle_file
+
+    thesaurus = SAMPLES / "vocabularies/thesaurus.ttl"
+    text = "Hypertension is common in T2DM."
+    _, panel, expect = tab("Tag")
+    panel.get_by_label("Text").fill(text)
+    panel.get_by_role("button", name="Give only subjects from my vocabulary").click()
+    panel.locator("input[type=file]").set_input_files(thesaurus)
+    expect(panel.locator("a[download='thesaurus.ttl']")).to_be_visible()
+    panel.get_by_role("button", name="Find keyphrases").click()
+    expect(panel.get_by_title("https://example.org/diabetes").first).to_contain_text("Diabetes Mellitus, Type 2")
+    expect(panel.locator(".absent", has_text="Blood Pressure").first).to_be_visible()
+    file = handle_file(write_jsonl(tmp_path / "a.jsonl", [{"text": text}]))
+    _, copy = client().predict(file, "extract", 1, handle_file(thesaurus), api_name="/tag_file")
+    assert json.loads(Path(copy).read_text())["predicted_uris"] == ["https://example.org/diabetes"]

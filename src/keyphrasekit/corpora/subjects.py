@@ -56,8 +56,7 @@ def read_subjects(rows: Sequence[Row], vocabulary: Vocabulary | None) -> tuple[l
 def unknown_note(unknown: Counter[str]) -> str:
     """One line on the subjects that are left out."""
     commonest = "; ".join(f"{name} ({count:,})" for name, count in unknown.most_common(_SHOWN))
-    counts = f"{len(unknown):,} subjects, with {unknown.total():,} uses,"
-    return f"{counts} are not in the vocabulary, and are left out: {commonest}"
+    return f"subjects that the vocabulary lacks are left out, {len(unknown):,} in all: {commonest}"
 
 
 def _names(value: Any, vocabulary: Vocabulary | None, place: str) -> list[list[str]]:

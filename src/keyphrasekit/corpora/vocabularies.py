@@ -4,12 +4,11 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
 from keyphrasekit.corpora.columns import plain
-from keyphrasekit.corpora.lines import checked_lines, open_bytes, read_pieces, reading_bytes, suffix, whole_lines
+from keyphrasekit.corpora.lines import checked_lines, read_pieces, suffix, whole_lines
 from keyphrasekit.errors import InputError
 from keyphrasekit.text.vocabulary import Entry, Vocabulary, of_dict
 
@@ -50,11 +49,8 @@ def _read(name: str, path: str, *state: int) -> Vocabulary:
 def _skos(name: str, lines: list[str], is_xml: bool) -> list[Entry]:
     from keyphrasekit.corpora.readers.skos import skos_entries
 
-    content: str | bytes = "".join(lines)
-    lines.clear()
-    if is_xml:  # which names its own encoding
-        with ExitStack() as stack, reading_bytes(name):
-            content = open_bytes(name, stack).read()
+    content = "".join(lines)
+    lines.clear()  # they may be hundreds of megabytes
     if not (entries := list(skos_entries(content, name, is_xml))):
         raise InputError(f"{name} holds no entries: no concept in it has a skos:prefLabel and is in use")
     return entries

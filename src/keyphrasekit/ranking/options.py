@@ -87,8 +87,9 @@ class ExtractionOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.preset == "fast" and (self.explain or self.strategy not in (None, "adaptive")):
-            name = "explain" if self.explain else "strategy"
+        shows_vote = self.explain and not (self.vocabulary and self.vocabulary.has_ids)
+        if self.preset == "fast" and (shows_vote or self.strategy not in (None, "adaptive")):
+            name = "explain" if shows_vote else "strategy"
             raise InputError(f"{name} conflicts with preset='fast', which has no vote")
 
 

@@ -46,7 +46,7 @@ class _Statements(Graph):
         return sorted((label for label in found if label[0]), key=lambda label: label[::-1])
 
 
-def skos_entries(content: str | bytes, name: str, is_xml: bool) -> Iterator[Entry]:
+def skos_entries(content: str, name: str, is_xml: bool) -> Iterator[Entry]:
     """Each concept that has a preferred label and is not deprecated, in the order of the URIs."""
     graph = _Statements()
     logging.getLogger("rdflib").setLevel(logging.ERROR)  # it warns of each odd date, which we never read

@@ -81,7 +81,7 @@ class Habits:
         likeliest = np.argsort(-margins, kind="stable")[:_LIKELIEST]
         companions = bank.cooccurrence({subjects[n]: 1 / (1 + np.exp(-3 * margins[n])) for n in likeliest})
         uses, absent, held = bank.counts[subjects].T
-        columns = {name: values[subjects] for name, values in found.items()}
+        columns: dict[str, Any] = {name: values[subjects] for name, values in found.items()}
         columns |= {f"root_{name}": np.sqrt(columns[name]) for name in ("votes", *_SHARPNESS)}
         columns |= {
             "known": np.ones(len(subjects)),

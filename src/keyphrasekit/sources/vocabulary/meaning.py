@@ -7,6 +7,7 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from tqdm.auto import tqdm
@@ -34,7 +35,7 @@ def label_embeddings(vocabulary: Vocabulary, embedder: MeanEmbedder) -> Floats:
         return known[embedder.weights.digest]
 
 
-def _cached(vocabulary: Vocabulary, embedder: MeanEmbedder) -> Floats:
+def _cached(vocabulary: Vocabulary, embedder: MeanEmbedder) -> NDArray[np.float16]:
     texts = list(map(_as_said, vocabulary.entries))
     path = cache_folder() / f"labels-{files_digest([], ascii((embedder.weights.digest, texts)))[:24]}.safetensors"
     with suppress(OSError, SafetensorError, KeyError):  # it is missing or damaged

@@ -49,7 +49,7 @@ def fit_indexer(
 ) -> Fitted:
     """Learn the habits without some records, fit the network on those, and learn the habits again from all."""
     shown = tqdm(documents, "Matching the entries", unit="doc", disable=None)
-    records = [_record(Analysis(d), *own, vocabulary) for d, *own in zip(shown, vectors, subjects, strict=True)]
+    records = [_record(Analysis(document), vectors[n], subjects[n], vocabulary) for n, document in enumerate(shown)]
     aside = _set_aside(vectors, np.random.default_rng(seed))
     first = learn_habits([record for n, record in enumerate(records) if n not in aside], vocabulary, seed)
     matrices = []

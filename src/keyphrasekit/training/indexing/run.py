@@ -78,7 +78,7 @@ def adapt_to_vocabulary(
     for note in notes:
         warnings.warn(note, stacklevel=2)
 
-    base = describe(embedder) if embedder else dict(zip(("name", "revision"), MINILM, strict=True))
+    base = describe(embedder) if embedder else describe(*MINILM)
     weights = Weights(fetch(embedder) if embedder else fetch(*MINILM))
     embed = MeanEmbedder(weights, Runtime.choose(device), OPENING_TOKENS)
     labels = label_embeddings(entries, embed)
@@ -120,9 +120,7 @@ def _split(
     scored, train = without_repeats(usable)
     notes = [unknown_note(unknown)] if unknown else []
     if left_out := len(records) + len(held_out) - len(train) - len(scored):
-        notes.append(
-            f"{left_out:,} records are left out, since they have no text or no known subject, or repeat another"
-        )
+        notes.append(f"records with no text or no known subject, and repeats, are left out: {left_out:,}")
     if len(train) < _LEAST or (held_out and not scored):
         found = f"{len(train):,} have" if len(train) < _LEAST else "none of those held out has"
         advice = notes[0] if unknown else "name their column with --keyphrases-field"
