@@ -98,6 +98,10 @@ def test_a_stored_indexer_of_format_1_still_opens():
 def test_what_cannot_be_learned_is_refused(library, tiny_embedder, refused, tmp_path):
     command = ["adapt", library / "records.jsonl", "-o", tmp_path / "m", "--embedder", tiny_embedder, "--vocabulary"]
     assert "0 have any: subjects that the vocabulary lacks" in refused(*command, THESAURUS)
+    assert "is an indexer" in refused(
+        "adapt", library / "records.jsonl", "-o", tmp_path / "m", "--model", SAMPLES / "indexer-v1"
+    )
+    assert "no key 'Subjects'" in refused(*command, THESAURUS, "--keyphrases-field", "Subjects")
     assert "time_budget does not apply" in refused(*command, library / "vocabulary.tsv", "--time-budget", 5)
     with pytest.raises(InputError, match="it takes 40 records"):
         keyphrasekit.adapt(
@@ -123,9 +127,13 @@ PUBMED_XML = """<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID>
         {"a.csv": f"text,subject_uris\nText.,{BASE}diabetes {BASE}tension\n"},
         {"a.csv": 'Abstract,Keywords\nText.,"Diabetes Mellitus, Type 2; blood pressure"\n'},
         {"a.csv": 'Abstract,Subjects\nText.,"T2DM, Blood Pressure"\n'},
+        {"a.csv": 'Abstract,Subjects\nText.,"Diabetes Mellitus, Type 2/therapy, Blood Pressure"\n'},
+        {"a.csv": "Abstract,Subject,Subject\nText.,T2DM,Blood Pressure\n"},
+        {"a.csv": "text,subjects,keywords,keyphrase_source\nText.,T2DM; Blood Pressure,ours,keyphrasekit\n"},
         {"a.jsonl": json.dumps({"text": "Text.", "subjects": [{"label": "T2DM"}, {"uri": f"{BASE}tension"}]})},
         {"a.txt": "Text.", "a.tsv": f"<{BASE}diabetes>\tT2DM\n<{BASE}tension>\tBlood Pressure\n"},
         {"a.txt": "Text.", "a.key": "Diabetes Mellitus, Type 2\nBlood Pressure\n"},
+        {"a.txt": "Text.", "a.tsv": f"Diabetes Mellitus, Type 2\n<{BASE}tension>", "README.md": "", "b.key": ""},
         {"a.nbib": PUBMED},
         {"a.xml": PUBMED_XML},
     ],
@@ -136,6 +144,14 @@ def test_subjects_as_libraries_keep_them(tmp_path, files):
         (tmp_path / name).write_text(content)
     subjects, unknown = read_subjects(list(read_rows([tmp_path])), read_vocabulary(THESAURUS))
     assert (subjects, unknown) == ([[f"{BASE}diabetes", f"{BASE}tension"]], {})
+
+
+def test_our_own_filling_is_no_subject_until_someone_edits_it(tmp_path):
+    cells = ["Poisons,Poisons,keyphrasekit", "Pressure,Poisons,keyphrasekit"]
+    (tmp_path / "a.csv").write_text(
+        "text,subjects,predicted_keyphrases,keyphrase_source\n" + "".join(f"T,{c}\n" for c in cells)
+    )
+    assert read_subjects(list(read_rows([tmp_path])), read_vocabulary(THESAURUS))[0] == [[], [f"{BASE}pressure"]]
 
 
 @pytest.fixture(scope="module")

@@ -68,6 +68,8 @@ def test_every_serialisation_gives_the_same(tmp_path, form):
         ("annif.tsv", "<x:1>\tCysts, Renal\tN1\n\n<x:2>\tCafé\n"),
         ("saved.txt", '\ufeffx:1\t"Cysts, Renal"\tN1\r\nx:2\tCafé\t\r\n'),
         ("annif.csv", 'uri,notation,label_de,label_en\nx:1,N1,Nierenzysten,"Cysts, Renal"\nx:2,,,Café\n'),
+        ("titled.csv", '# Title\nuri,notation,label_fi,label_en-GB\nx:1,N1,a,"Cysts, Renal"\nx:0,,,\nx:2,,b,Café\n'),
+        ("rows.json", '[{"uri": "x:1", "label": "Cysts, Renal", "notation": "N1"}, {"uri": "x:2", "label": "Café"}]'),
         ("excel.csv", "\ufeffID;Preferred label;Notation;Synonyms\r\nx:1;Cysts, Renal;N1;a|b\r\nx:2;Café;;\r\n"),
     ],
 )
@@ -99,8 +101,13 @@ def test_a_plain_list_has_no_ids(tmp_path, name, content):
         ("a.ttl", "<x:a> <x:b> <x:c> .", "no concept in it has a skos:prefLabel"),
         ("a.ttl", "@prefix a: <x:> .\n\na:b a:c", "a.ttl cannot be read as Turtle"),
         ("a.rdf", '<?xml version="1.0"?>\n<a><b></a>', "a.rdf cannot be read as RDF/XML"),
-        ("a.tsv", "<x:1>\tOwls\n<x:2>\n", "a.tsv, line 2: expected a URI"),
-        ("a.csv", "uri,label\nx:1,Cysts, Renal\n", "a.csv, line 2: expected an id and a label, in 2 cells"),
+        ("a.tsv", "<x:1>\tOwls\nBats\thttp://x/2\n", "a.tsv, line 2: expected a URI"),
+        ("a.tsv", "DescriptorUI\tDescriptorName\nD1\tOwls\n", "line 1: expected a URI, a tab and a label, or a header"),
+        ("a.txt", "<http://x/1> Owls\n<http://x/2> Bats\n", "is no list of labels"),
+        ("a.obo", "[Term]\nid: X:1\nname: owl\n", "is no list of labels"),
+        ("a.csv", 'D1,"Cysts, Renal"\nD2,Owls\n', "needs the columns uri and label"),
+        ("a.json", '{"D1": {"label": "Asthma", "notation": "C08"}}', "has the key 'label', where a language"),
+        ("a.csv", "uri,label\nx:1,Cysts, Renal\n", "a.csv, line 2: it has more cells than the header"),
         ("a.csv", "code,word\n1,Owls\n", "needs the columns uri and label"),
         ("a.json", '{"@context": {}}', "Save JSON-LD as Turtle"),
         ("a.json", '{"x:1": 5}', "must be a label or a list of labels"),
@@ -133,6 +140,8 @@ def test_an_indexers_names_are_resolved():
     vocabulary = read_vocabulary(THESAURUS)
     names = [f"<{BASE}diabetes>", "diabetes", "C1", "t2dm", "Typ-2-Diabetes", "Diabetes Mellitus, Type 2/*drug therapy"]
     assert [vocabulary.resolve(name) for name in (*names, "Sugar")] == [0] * 6 + [None]
+    names = ["Poisons.", "Poisons -- History", "Poisons/adverse effects/*toxicity", "Poisons/output devices"]
+    assert [vocabulary.resolve(name) for name in names] == [4, 4, 4, None]
     assert of_dict({"a": ["Mercury", "Hg"], "b": ["Mercury", "Hermes"]}).resolve("Mercury") is None
 
 
@@ -155,6 +164,7 @@ def test_a_dict_and_a_plain_list(fast):
 def test_a_broader_concept_gets_a_share_and_a_nested_one_falls_behind(fast):
     results = {own["keyphrase"]: own for own in fast(TEXT, vocabulary=THESAURUS, min_score=0, explain=True)}
     assert results["Pressure"]["score"] < results["Blood Pressure"]["score"] / 4
+    assert "Positron-Emission Tomography" not in results
     broader = results["Metabolic Diseases"]
     assert (broader["sources"], broader["present"]) == (["narrower"], False)
 
@@ -167,7 +177,7 @@ def test_every_output_keeps_the_uri_and_can_be_scored(run, tmp_path):
     command = ["tag", gold, "--vocabulary", THESAURUS, "--top-k", 1, *FAST]
     for name in ("a.jsonl", "a.csv", "a.xlsx", "a.parquet", "a.ris", "a.bib", "a.html", "long.csv", "long.parquet"):
         assert run(*command, "-o", tmp_path / name, *["--long"] * name.startswith("long"))[0] == 0
-        if name.endswith((".ris", ".bib", ".html")):
+        if name.endswith((".ris", ".html")):
             assert uri in (tmp_path / name).read_text(encoding="utf-8")
         else:
             scores = json.loads(run("evaluate", gold, "--predictions", tmp_path / name, "--json")[1])
@@ -181,9 +191,9 @@ def test_every_output_keeps_the_uri_and_can_be_scored(run, tmp_path):
 
 def test_evaluate_resolves_labels_and_counts_the_unknown(run, refused, tmp_path):
     (tmp_path / "gold.csv").write_text(f'abstract,subjects\n"{TEXT}","T2DM; Blood Pressure; Owls"\n')
-    status, out, err = run("evaluate", tmp_path / "gold.csv", "--vocabulary", THESAURUS, "--k", 2, *FAST)
+    status, out, err = run("evaluate", tmp_path / "gold.csv", "--vocabulary", THESAURUS, "--k", 1, *FAST)
     assert (status, "left out, 1 in all: Owls (1)" in err) == (0, True)
-    assert out.splitlines()[1].split() == ["all@2", *["100.00"] * 4, "to", "100.00", "1.000"]
+    assert out.splitlines()[1].split() == ["all@1", "100.00", "50.00", "66.67", "66.67", "to", "66.67", "1.000"]
     run("tag", tmp_path / "gold.csv", "--vocabulary", THESAURUS, "-o", tmp_path / "found.jsonl", *FAST)
     assert "pass --vocabulary" in refused("evaluate", tmp_path / "gold.csv", "--predictions", tmp_path / "found.jsonl")
 

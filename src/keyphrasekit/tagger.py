@@ -227,7 +227,7 @@ def _results(rankings: Iterable[Ranking], options: Any, threads: int) -> Iterato
             name = ranking.analysis.document.id
             warnings.warn(
                 f"document {position if name is None else name} does not look like English, and the shipped models "
-                "are English: such documents get only phrases from their own text",
+                "are English: such documents get poor results, and no free phrases from outside their own text",
                 stacklevel=4,
             )
         yield keyphrases

@@ -109,6 +109,10 @@ def _score_subjects(args: argparse.Namespace) -> None:
     from keyphrasekit.cli.evaluate_subjects import show_scores
     from keyphrasekit.corpora.vocabularies import read_vocabulary
 
+    if (args.protocol, args.tokenize) != ("kpgen", "meng"):
+        raise InputError(
+            "--protocol and --tokenize are for phrases, and these results are subjects, which match by URI"
+        )
     gold = read_gold(args, labelled=False)
     if args.predictions is not None:
         vocabulary = read_vocabulary(args.vocabulary) if args.vocabulary else None

@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import re
 import warnings
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from keyphrasekit.corpora.documents import Row
@@ -26,11 +28,8 @@ def show_scores(
         warnings.warn(unknown_note(unknown), stacklevel=2)
     results = [[_identified(item, vocabulary) for item in own] for own in predictions]
     given = Counter(name for own in references for name in own)
-    if (
-        not vocabulary
-        and not any(":" in name for name in given)
-        and any(":" in r["uri"] for own in results for r in own)
-    ):
+    predicted = {result["uri"] for own in results for result in own}
+    if not vocabulary and _look_like_ids(predicted) and not _look_like_ids(given):
         raise InputError(f"{args.gold} names its subjects by label, and the predictions by URI: pass --vocabulary")
     scores = score_subjects(results, references, args.k, uses or given)
     if args.json:
@@ -41,6 +40,10 @@ def show_scores(
     where = "the model's training records" if uses else "the gold file"
     print(f"\nA frequent subject has {FREQUENT} uses or more in {where}.")
     print(f"{scores['documents']:,} documents with subjects, {scores['signature']}")
+
+
+def _look_like_ids(names: Collection[str]) -> bool:
+    return 2 * sum(bool(re.fullmatch(r"\S*[\d:]\S*", name)) for name in names) > len(names)
 
 
 def _identified(item: Any, vocabulary: Vocabulary | None) -> dict[str, Any]:

@@ -14,6 +14,12 @@ from keyphrasekit.text.phrase_index import PhraseIndex
 
 Label = tuple[str, str]  # its text, and its language's code, which may be empty
 _QUALIFIER = re.compile(r"\s+(?:\([^()]*\)|<[^<>]*>)$")
+# What follows the heading in MeSH's "Asthma/drug therapy/diet therapy" and a catalogue's "Asthma -- History.".
+_SUBDIVISION = re.compile(
+    r"\s*--[^,]*$|(?:\s*/\s*(?:[a-z&]+ )*(?:[a-z]*(?:y|is|ics|ism|tion|ions|ies|ing|ance|ment|ure|ives|ors|ants|nds)"
+    r"|ists|use|effects|control|dosage|blood|urine|fluid|data|methods|drugs|trends|standards|agonists|jurisprudence))+$"
+)
+_LANGUAGE = re.compile(r"(?:([a-z]{2,3})(?:[-_ ][a-z0-9]{2,8})*)?")
 _MOST_PARTS = 4  # of an inverted heading. One with more is a list
 
 
@@ -112,7 +118,8 @@ class Vocabulary:
         """The entry that an indexer meant by a URI, an id, a notation or a label, such as MeSH's "*Asthma/therapy"."""
         if (uri := name.strip().removeprefix("<").removesuffix(">")) in self.places:
             return self.places[uri]
-        spellings = (name, name.replace("*", ""), name.replace("*", "").partition("/")[0])
+        bare = name.replace("*", "").strip()
+        spellings = (name, bare, bare.removesuffix("."), _SUBDIVISION.sub("", bare))
         found = (self._names.get(fold(" ".join(spelling.split()))) for spelling in spellings)
         return next((place for place in found if place is not None), None)
 
@@ -158,11 +165,13 @@ def of_dict(labels: Mapping[Any, Any]) -> Vocabulary:
         preferred: list[Label] = []
         synonyms: list[Label] = []
         for language, own in (value if isinstance(value, Mapping) else {"": value}).items():
+            if not (tag := _LANGUAGE.fullmatch(str(language).lower())):
+                raise InputError(f"vocabulary[{uri!r}] has the key {language!r}, where a language such as 'en' belongs")
             texts = [own] if isinstance(own, str) else own
             if not (isinstance(texts, (list, tuple)) and all(isinstance(text, str) and text.strip() for text in texts)):
                 raise InputError(f"vocabulary[{uri!r}] must be a label or a list of labels, not {own!r}")
-            preferred += [(text, str(language)) for text in texts[:1]]
-            synonyms += [(text, str(language)) for text in texts[1:]]
+            preferred += [(text, tag[1] or "") for text in texts[:1]]
+            synonyms += [(text, tag[1] or "") for text in texts[1:]]
         if not preferred:
             raise InputError(f"vocabulary[{uri!r}] has no label")
         entries.append(Entry.of(str(uri), preferred, synonyms))

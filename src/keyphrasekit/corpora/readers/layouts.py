@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.corpora.columns import header_rank
 from keyphrasekit.corpora.lines import Records, checked_lines, path_id, read_lines
 from keyphrasekit.corpora.readers.json_files import is_json, json_records
 from keyphrasekit.corpora.records import as_list
@@ -13,8 +14,9 @@ from keyphrasekit.corpora.source import Source
 from keyphrasekit.errors import InputError
 
 _PARTNERS = ((r"\.src(?=(\.gz)?$)", ".tgt"), (r"src(?=\.txt(\.gz)?$)", "trg"), (r"src(?=\.txt(\.gz)?$)", "tgt"))
-ANNIF_LINE = r"[^\t\n]+\t<\w+:[^\s<>]+>(?: <[^\s<>]+>)* *\n"
+ANNIF_LINE = r"(?:[^\t\n]+\t *\r?\n)*[^\t\n]+\t<\w+:[^\s<>]+>(?: <[^\s<>]+>)* *\n"
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_NO_DOCUMENTS = ("readme", "license", "licence", "thumbs.db", "desktop.ini")
 _SUBJECT_FILES = (".tsv", ".key")
 _MIDAS_LABELS = ("extractive_keyphrases", "abstractive_keyphrases")
 
@@ -39,16 +41,17 @@ def _is_liaad(folder: Path) -> bool:
 
 
 def _is_annif(folder: Path) -> bool:
-    """Some of its texts have their subjects beside them, and it holds nothing else."""
+    """Some of its texts have their subjects beside them, and no other file could hold documents."""
     files = {path for path in folder.iterdir() if not path.name.startswith(".")} if folder.is_dir() else set()
     texts = {path for path in files if path.suffix == ".txt"}
-    partners = {path.with_suffix(ending) for path in texts for ending in _SUBJECT_FILES}
-    return files > texts and files - texts <= partners and all(map(_lists_subjects, files - texts))
+    partners = files & {path.with_suffix(ending) for path in texts for ending in _SUBJECT_FILES}
+    others = (path for path in files - texts - partners if not path.name.lower().startswith(_NO_DOCUMENTS))
+    return bool(partners) and all(path.suffix == ".key" for path in others) and not any(map(_has_header, partners))
 
 
-def _lists_subjects(path: Path) -> bool:
+def _has_header(path: Path) -> bool:
     with path.open("rb") as file:
-        return path.suffix == ".key" or bool(re.match(rb"(?:\xef\xbb\xbf)?\s*(?:$|<?\w+:\S+\s)", file.read(1000)))
+        return header_rank(file.readline(10_000).decode("utf-8-sig", "replace").strip().split("\t"), {}) == 2
 
 
 def usual_keys(record: Any) -> Any:

@@ -164,10 +164,20 @@ def _phrases(record: dict[str, Any], key: str | None, separator: str, place: str
         raise InputError(f"{place}: no predictions among the keys {list(record)}; name them {OURS!r}")
     if not isinstance(value, list):
         raise InputError(f"{place}: {key!r} is {type(value).__name__}, not a list of phrases")
-    uris = record.get(uri_column(key)) if key == our_column(record) and key else None
-    if isinstance(uris, str) and uris:  # a table's labels may hold its separator, so the URIs stand for themselves
-        return [{"keyphrase": uri, "uri": uri} for uri in map(str.strip, split_phrases(uris, ";", place))]
+    uris = record.get(uri_column(key)) if key and key == our_column(record) else None
+    if isinstance(uris, str) and uris:
+        return _with_uris(value, uris, place)
     return [_phrase(item, place) for item in value]
+
+
+def _with_uris(labels: list[Any], cell: str, place: str) -> list[Any]:
+    """A table has the URIs in a cell of their own, and BibTeX has each after its label."""
+    uris = [uri.strip() for uri in split_phrases(cell, ";", place)]
+    pairs = [re.fullmatch(r"(.+) <(\S+)>", uri) for uri in uris]
+    if all(pairs):
+        return [{"keyphrase": pair[1], "uri": pair[2]} for pair in pairs if pair]
+    names = labels if len(labels) == len(uris) else uris  # a label may hold the separator
+    return [{"keyphrase": label, "uri": uri} for label, uri in zip(names, uris, strict=True)]
 
 
 def _phrase_key(record: dict[str, Any], place: str, fields: Mapping[str, str]) -> str | None:

@@ -47,6 +47,8 @@ class GeneratorConfig:
         data = read_json(folder / "config.json")
         if isinstance(data, dict) and data.get("model_type") == "keyphrase-ensemble":
             raise InputError(f"{folder} is an ensemble: use the task keyphrase-extraction (--method extract)")
+        if isinstance(data, dict) and data.get("model_type") == "keyphrase-indexer":
+            raise InputError(f"{folder} is an indexer, not a generator: to learn more, run adapt --vocabulary again")
         if isinstance(data, dict) and data.get("model_type") == "exhird":
             raise InputError(f"{folder} is ExHiRD-h, which only keyphrasekit.training.baselines.predict runs")
         if isinstance(data, dict) and "format_version" not in data:

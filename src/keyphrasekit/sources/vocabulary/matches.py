@@ -15,14 +15,11 @@ _ACRONYM = 5  # letters at most
 
 
 def find_entries(vocabulary: Vocabulary, analysis: Analysis) -> Matches:
-    """The mentions of each entry that the text holds, in the text's order.
-
-    A thesaurus has so many acronyms, such as PET, that there only capitals match one.
-    """
+    """The mentions of each entry that the text holds, in the text's order."""
     found: defaultdict[int, set[tuple[bool, int, int]]] = defaultdict(set)
     for wording in vocabulary.index.within([analysis.product.keys]):
         spans = analysis.product.find(wording)
-        if vocabulary.has_ids and wording.isupper() and len(wording) <= _ACRONYM:
+        if _needs_capitals(wording, vocabulary):
             spans = [span for span in spans if analysis.slice(**span).removesuffix("s").isupper()]
         for place in vocabulary.meanings(wording, analysis.english) if spans else ():
             found[place].update((span["field"] == "text", span["start"], -span["end"]) for span in spans)
@@ -39,16 +36,24 @@ def find_entries(vocabulary: Vocabulary, analysis: Analysis) -> Matches:
 def phrase_scores(vocabulary: Vocabulary, analysis: Analysis, phrases: Iterable[tuple[str, float]]) -> dict[int, float]:
     """Each entry's best score among the phrases that stand for it. "deep neural network" speaks for "network" too."""
     scores: dict[Key, float] = {}
+    capitals = set()
     for phrase, score in phrases:
+        capitals.update(word.removesuffix("s") for word in phrase.split())
         key = analysis.product.key(phrase)
         for start in range(len(key)):
             scores[key[start:]] = max(score * (_BROADER if start else 1), scores.get(key[start:], 0))
     entries: dict[int, float] = {}
     for wording in vocabulary.index.within(list(scores)):
-        if (key := analysis.product.key(wording)) in scores:
+        key = analysis.product.key(wording)
+        if key in scores and (wording in capitals or not _needs_capitals(wording, vocabulary)):
             for place in vocabulary.meanings(wording, analysis.english):
                 entries[place] = max(scores[key], entries.get(place, 0))
     return entries
+
+
+def _needs_capitals(wording: str, vocabulary: Vocabulary) -> bool:
+    """A thesaurus has so many acronyms, such as PET, that there only capitals match one."""
+    return vocabulary.has_ids and wording.isupper() and wording.isalpha() and len(wording) <= _ACRONYM
 
 
 def match_features(matches: Mapping[int, Sequence[Span]], analysis: Analysis) -> dict[str, dict[int, float]]:
