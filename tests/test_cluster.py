@@ -1,14 +1,16 @@
 """`tag --scheduler`, on a Dask cluster of this machine."""
 
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pyarrow.parquet
 import pytest
 
-from helpers import CORPUS, free_port, write_jsonl
+from helpers import CORPUS, SAMPLES, free_port, write_jsonl
 from keyphrasekit.jobs.tagging import workers
 
 ROWS = [row | {"id": number} for number, row in enumerate(CORPUS * 10)]
@@ -90,10 +92,22 @@ def test_a_cluster_can_write_one_file_too(cluster, tiny_model, run, corpus, tmp_
     assert (tmp_path / "shared.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
 
 
+def test_parts_need_no_cluster_and_keep_their_keys_apart(run, tmp_path):
+    gold = write_jsonl(tmp_path / "in.jsonl", [CORPUS[0] | {"id": "a"}] * 3)
+    command = ["tag", gold, "--model", SAMPLES / "generator-v1", "--part-size", 2, "-o"]
+    assert run(*command, f"{tmp_path}/out.bib/")[0] == run(*command, f"{tmp_path}/out.v2/")[0] == 0
+    assert re.findall(r"@article{(\w+)", "".join(map(Path.read_text, parts(tmp_path / "out.bib")))) == [
+        "a",
+        "a_2",
+        "a_3",
+    ]
+    assert "3 documents" in run("evaluate", gold, "--predictions", tmp_path / "out.v2")[1]
+
+
 def test_a_scheduler_that_is_not_there_is_one_line(corpus, refused, tmp_path):
     import dask
 
     with dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
         message = refused("tag", corpus, "-o", tmp_path / "out", "--scheduler", f"tcp://127.0.0.1:{free_port()}")
     assert ("cannot reach a Dask scheduler" in message, list(tmp_path.iterdir())) == (True, [])
-    assert "goes with --scheduler" in refused("tag", corpus, "--part-size", 5)
+    assert "goes with -o FOLDER/" in refused("tag", corpus, "--part-size", 5)

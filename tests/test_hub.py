@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 from huggingface_hub import ModelCard
@@ -71,8 +72,7 @@ def test_a_stranger_can_run_a_pushed_model_by_its_card_alone(loopback, tiny_mode
     files = loopback.repos["model", "me/for-all"].files
     assert (len(files[WHEEL]) < 2e6, "custom_pipelines" in json.loads(files["config.json"])) == (True, False)
     [lines] = re.findall(r"```sh\n(.*?)```", files["README.md"].decode(), re.S)
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    path = f"{tmp_path / 'venv/bin'}{os.pathsep}{os.defpath}"
+    path = os.pathsep.join([str(tmp_path / ".venv-for-all/bin"), sysconfig.get_config_var("BINDIR"), os.defpath])
     environment = loopback.environment(PATH=path, PYTHONPATH="", HF_TOKEN="", PIP_NO_COMPILE="0", PIP_QUIET="1")
 
     def stranger(script):
@@ -97,7 +97,9 @@ def test_a_card_is_fit_for_the_hub_and_a_handler_of_ones_own_stays(loopback, tin
     succeeds(loopback.command("push", tiny_ensemble, "me/served"))
     assert (repo.files["handler.py"], WHEEL.encode() in repo.files["requirements.txt"]) == (b"# mine", True)
     shutil.copytree(tiny_ensemble, tmp_path / "copy").joinpath("README.md").write_bytes(repo.files["README.md"])
+    (tmp_path / "copy/handler.py").write_text("# yours")
     succeeds(loopback.command("push", tmp_path / "copy", "you/served"))
+    assert loopback.repos["model", "you/served"].files["handler.py"] == b"# yours"
     card = loopback.repos["model", "you/served"].files["README.md"].decode()
     assert re.findall(r"keyphrasekit tag --method (\w+) --model (\S+)", card) == [("extract", "you/served")]
     for name in ("generator", "aeke"):

@@ -43,4 +43,6 @@ def test_an_installed_copy_tags_offline(shipped, embedder, tmp_path, source):
         with serving([site / "bin/keyphrasekit", "demo", "--port", port], port, **options) as address:
             _, found = Client(address, verbose=False).predict(*ABSTRACT.values(), 5, api_name="/tag")
         assert "Traffic Forecasting" in phrases(found["extract"])
+        code = "from keyphrasekit.store.wheels import own_wheel; print(len(own_wheel()[1]))"
+        assert int(call(sys.executable, "-c", code, **options)) < 1e6
         assert "app.py" in call(site / "bin/keyphrasekit", "push", "space", "me/demo", "--dry-run", **options)

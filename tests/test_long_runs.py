@@ -168,6 +168,16 @@ def test_only_the_first_and_the_last_shard_open_the_input(run, job, tmp_path, mo
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.csv"]
 
 
+def test_shards_that_overwrite_a_finished_run_take_only_their_shares(run, job, tmp_path):
+    run(*job[1], tmp_path / "whole.csv")
+    run(*job[1], tmp_path / "out.csv", "--max-chars", 9999)
+    job[0].calls = 0
+    for shard in ("2/2", "1/2"):
+        assert run(*job[1], tmp_path / "out.csv", "--shard", shard, "--resume", "--overwrite")[0] == 0
+    assert ((tmp_path / "out.csv").read_bytes(), job[0].calls) == ((tmp_path / "whole.csv").read_bytes(), 8)
+    assert "finished already" in run(*job[1], tmp_path / "out.csv", "--shard", "1/2", "--resume")[2]
+
+
 def test_a_shard_notices_an_input_that_has_changed_since_the_first(run, refused, job, tmp_path):
     run(*job[1], tmp_path / "out.csv", "--shard", "1/2")
     write_jsonl(tmp_path / "in.jsonl", RECORDS[::-1])

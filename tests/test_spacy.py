@@ -18,7 +18,7 @@ def nlp(tiny_model):
     return nlp
 
 
-@pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.parametrize("processes", [2, 1])
 def test_every_mention_is_a_span(nlp, tiny, processes):
     for doc, expected in zip(nlp.pipe(TEXTS, n_process=processes), tiny(TEXTS, top_k=3), strict=True):
         mentions = [(p["keyphrase"], span["start"], span["end"], p["score"]) for p in expected for span in p["spans"]]

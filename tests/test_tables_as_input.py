@@ -68,7 +68,12 @@ def test_a_dataset_dict_keeps_its_splits_and_its_test_split_is_never_used(tmp_pa
 
 def test_empty_cells_and_a_bad_row_in_a_dataframe():
     frame = pandas.DataFrame(
-        {"Title": ["Owls", None], "Abstract": ["They hunt.", "Bats fly."], "Keywords": ["a; b", None]}
+        {
+            "Title": ["Owls", None],
+            "Abstract": ["They hunt.", "Bats fly."],
+            "Keywords": ["a; b", None],
+            "pdf": [b"\xff", None],
+        }
     )
     with as_paths(documents=frame) as [paths]:
         assert [(d.title, d.labels) for d in read_documents(paths, labelled=True)] == [("Owls", ["a", "b"]), ("", [])]

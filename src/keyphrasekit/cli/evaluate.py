@@ -100,7 +100,7 @@ def _holds_uris(source: str) -> bool:
     """A pipe can be read only once, so there only `--vocabulary` says so."""
     check_finished(source)
     with suppress(InputError):  # reading it for its phrases will say what is wrong
-        predictions = read_prediction_file(source, {}) if Path(source).is_file() else ()
+        predictions = read_prediction_file(source, {}) if Path(source).is_file() or Path(source).is_dir() else ()
         return any(isinstance(item, dict) and "uri" in item for own in predictions for item in own.phrases)
     return False
 

@@ -1,6 +1,7 @@
 """Find the keyphrases of texts, files or standard input, and write them or a tagged copy."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +18,7 @@ from keyphrasekit.corpora.readers.parquet import parquet_schema
 from keyphrasekit.corpora.readers.pdf import keeping_pdf_texts
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.interrupts import Interrupts
-from keyphrasekit.jobs.tagging.progress import Progress, file_digest
+from keyphrasekit.jobs.tagging.progress import RUN_FILE, Progress, file_digest
 from keyphrasekit.text.document import Document, check_length
 
 _FORMATS = ("jsonl", "text", "csv", "tsv", "xlsx", "parquet", "ris", "bibtex", "html")
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--title", help="the title that goes with --text")
     add("--fill-missing", action="store_true", help="tag only the rows without keywords, and fill those in")
     add = parser.add_argument_group("writing").add_argument
-    add("-o", "--output", metavar="OUT", help="write to this file, in the format that its name says")
+    add("-o", "--output", metavar="OUT", help="a file, in the format that its name says, or FOLDER/ for parts")
     add("--format", choices=_FORMATS, help="by OUT's name; or else text on a terminal, and jsonl otherwise")
     add("--long", action="store_true", help="a row for each phrase")
     add("--keep-columns", action="store_true", help="in JSON Lines too, copy every column")
@@ -51,13 +52,15 @@ def run(args: argparse.Namespace) -> None:
     from keyphrasekit.jobs.tagging.job import TaggingJob, error_report
 
     output = None if args.output in (None, STDIN) else Path(args.output)
-    in_parts = bool(output and args.scheduler and (output.is_dir() or not (output.suffix or output.exists())))
+    in_parts = _is_folder(args, output)
     if args.part_size and not in_parts:
-        raise InputError("--part-size goes with --scheduler and -o FOLDER")
+        raise InputError("--part-size goes with -o FOLDER/")
     name = format_name(args.format, output, args.long or args.keep_columns)
     below_cut = args.top_k is not None or args.min_score is not None
     form = OutputFormat(name, args.long, args.keep_columns, below_cut, arguments.gives_uris(args))
     shard = processes.shard(args)
+    if in_parts and shard.total > 1:
+        raise InputError("a run in shards writes one file; for a folder of parts, use --workers or --scheduler")
     own_files = [error_report(output)] if output and output.name else []
     if output and output.is_file() and Progress(output, shard).owns_output():
         own_files.append(output)
@@ -86,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
             settings=_settings(args, name, other_files),
             schema=partial(parquet_schema, files, partial(_rewritten, args)),
             shard=shard,
-            signature=_signature(args, files) if shard.total > 1 else None,
+            signature=_signature(args, files, form.needs_labels) if shard.total > 1 else None,
             workers=workers,
             **{flag: getattr(args, flag) for flag in ("fill_missing", "skip_errors", "resume", "overwrite")},
         )
@@ -94,6 +97,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_outputs(output: Path, in_parts: bool, report: Path | None, inputs: list[str]) -> None:
+    if in_parts and output.is_file():
+        raise InputError(f"{output} is a file; give a folder")
     if not (in_parts and output.is_dir()):
         arguments.check_output(output, inputs)
     elif any(Path(file).resolve().parent == output.resolve() for file in inputs):
@@ -102,10 +107,20 @@ def _check_outputs(output: Path, in_parts: bool, report: Path | None, inputs: li
         arguments.check_output(report, inputs)
 
 
-def _signature(args: argparse.Namespace, files: list[str]) -> object:
-    """Tells a shard whether the input may have changed, without reading it."""
-    states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns, state.st_ctime_ns) for file in files]
-    return states, reading_options(), args.text, args.title
+def _is_folder(args: argparse.Namespace, output: Path | None) -> bool:
+    """Whether the output is to be a folder with a file for each part."""
+    if output is None:
+        return False
+    is_implied = args.scheduler and (output.is_dir() or not (output.suffix or output.exists()))
+    return bool(is_implied or args.output.endswith(("/", os.sep)) or (output / RUN_FILE).is_file())
+
+
+def _signature(args: argparse.Namespace, files: list[str], labelled: bool) -> object:
+    """Whatever decides the documents. It tells a shard whether they may have changed, without reading them."""
+    paths = [path for file in files for path in (Path(file), *sorted(Path(file).rglob("*")))]
+    states = [(str(path), (own := path.stat()).st_size, own.st_mtime_ns, own.st_ctime_ns) for path in paths]
+    flags = [args.text, args.title, args.fill_missing, args.skip_errors, args.max_chars]
+    return states, reading_options(), arguments.fields(args), labelled, flags
 
 
 def _rows(args: argparse.Namespace, files: list[str], labelled: bool, on_error: OnError | None) -> Iterator[Row]:

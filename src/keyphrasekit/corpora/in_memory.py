@@ -6,6 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.errors import InputError
+
 
 def is_table(value: Any) -> bool:
     """Whether it is a pandas DataFrame, or a `Dataset` or `IterableDataset`. Neither library is imported for that."""
@@ -22,5 +24,8 @@ def as_file(table: Any, name: str, scratch: Path) -> str:
         elif len(table):
             has_own_index = any(table.index.names) and not set(table.index.names) & set(table.columns)
             frame = table.reset_index(drop=not has_own_index)
+            if repeated := list(frame.columns[frame.columns.duplicated()]):
+                raise InputError(f"{name}: two columns are called {repeated[0]!r}; rename one")
+            frame = frame.astype(object).map(lambda cell: str(cell) if isinstance(cell, bytes) else cell)
             frame.to_json(file, orient="records", lines=True, date_format="iso", default_handler=str)
     return str(path)

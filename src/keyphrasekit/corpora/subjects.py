@@ -55,7 +55,7 @@ def _subject_keys(rows: Sequence[Row]) -> Iterator[list[str]]:
         if key not in row.record or _is_filled_in(row, key):
             yield []
         else:  # a table's repeated columns are numbered
-            yield [own for own in row.record if re.fullmatch(rf"{re.escape(key)}(?:[ _.]\(?\d+\)?)?", own)]
+            yield [own for own in row.record if re.fullmatch(rf"{re.escape(key)}(?: \(column \d+\)|[ _.]\d+)?", own)]
 
 
 def _is_filled_in(row: Row, key: str) -> bool:

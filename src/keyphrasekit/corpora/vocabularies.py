@@ -137,7 +137,7 @@ def _rows(name: str, lines: Sequence[str], start: int, delimiter: str) -> Iterat
 
 
 def _of_rows(name: str, rows: Iterable[tuple[str, dict[str, str]]]) -> Iterator[Entry]:
-    """Annif's CSV, where a deprecated subject has no label, and tables like it. Synonyms have `|` or `;` between them."""
+    """Annif's CSV, where a deprecated subject has no label, and tables like it."""
     for place, row in rows:
         cells = {key: cell.strip() for key, cell in row.items() if cell.strip()}
         uri = next((cells[key] for key in _IDS if key in cells), "").strip("<>")

@@ -28,6 +28,7 @@ class Keyphrases:
     """
 
     def __init__(self, tagger: Any, spans_key: str) -> None:
+        _add_extension()
         self._tagger = tagger
         self._spans_key = spans_key
 
@@ -36,8 +37,7 @@ class Keyphrases:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         """Tag a stream. The tagger makes its own batches."""
-        if not Doc.has_extension("keyphrases"):  # here, so that it holds in the processes of `n_process` too
-            Doc.set_extension("keyphrases", default=None)
+        _add_extension()  # the processes of `n_process` may not have it
         ahead, behind = itertools.tee(docs)
         for keyphrases, doc in zip(self._tagger(doc.text for doc in ahead), behind, strict=True):
             mentions = [(phrase, span) for phrase in keyphrases for span in phrase["spans"]]
@@ -51,3 +51,8 @@ class Keyphrases:
             doc.spans[self._spans_key] = SpanGroup(doc, name=self._spans_key, spans=spans, attrs={"scores": scores})
             doc._.keyphrases = keyphrases
             yield doc
+
+
+def _add_extension() -> None:
+    if not Doc.has_extension("keyphrases"):
+        Doc.set_extension("keyphrases", default=None)

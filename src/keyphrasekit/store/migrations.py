@@ -29,8 +29,8 @@ def migrate(kind: str, config: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def migrate_plan(plan: dict[str, Any]) -> dict[str, Any]:
     """A training run's stored settings in today's form, so that it can be resumed or extended."""
-    if "trainer" not in plan or "paradigm" in plan:  # not a generator's, or not an earlier one
+    if "trainer" not in plan:  # not a generator's
         return plan
     if plan["lora"] and plan["lora"]["modules"] == _BART_LINEAR_LAYERS:
         plan = plan | {"lora": plan["lora"] | {"modules": None}}
-    return plan | {"paradigm": "one2seq", "schedule": "linear", "clipping": 1, "shuffle": "by-length"}
+    return {"paradigm": "one2seq", "schedule": "linear", "clipping": 1, "shuffle": "by-length"} | plan

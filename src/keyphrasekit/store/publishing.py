@@ -70,9 +70,8 @@ class Destination:
             if holds_other_work(remote):
                 raise InputError(f"{repo} holds work that keyphrasekit did not push; choose another name")
             stale = upload.stale(remote)
-            kept = [
-                name for name in EDITABLE if upload.kind == "model" and name in remote and self._is_edited(api, name)
-            ]
+            stock = (name for name in EDITABLE if upload.kind == "model" and isinstance(upload.files.get(name), bytes))
+            kept = [name for name in stock if name in remote and self._is_edited(api, name)]
             operations: list[Any] = [CommitOperationAdd(*pair) for pair in upload.files.items() if pair[0] not in kept]
             operations += map(CommitOperationDelete, stale)
             if operations:

@@ -15,9 +15,10 @@ _IN_A_CLONE = re.compile(r"Install the package in a clone of .*\n\n```sh\n.*\n``
 _SECTION = """{heading}
 
 With Python 3.11 or later. The wheel in this repository is the keyphrasekit package, so install it only if you trust its
-publisher. If the repository is private, run `hf auth login` after the first line.
+publisher. If the repository is private, run `hf auth login` after the second line.
 
 ```sh
+python3 -m venv .venv-{name} && . .venv-{name}/bin/activate
 pip install huggingface_hub
 hf download {repo} {wheel} --local-dir .
 pip install ./{wheel}
@@ -37,7 +38,9 @@ def standalone_files(card: bytes, repo_id: str, method: str) -> dict[str, bytes]
     text = _IN_A_CLONE.sub("With [the package](#install-and-run) and `pip install torch`, it is a pipeline:\n", text)
     first = re.search(r"(?m)^## ", text)
     place = first.start() if first else len(text)
-    section = _SECTION.format(heading=_HEADING, repo=repo_id, wheel=wheel, method=method)
+    section = _SECTION.format(
+        heading=_HEADING, repo=repo_id, name=repo_id.partition("/")[2], wheel=wheel, method=method
+    )
     return {
         "README.md": (text[:place].rstrip("\n") + "\n\n" + section + text[place:]).encode(errors="surrogateescape"),
         wheel: content,

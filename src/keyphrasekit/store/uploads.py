@@ -19,7 +19,7 @@ from keyphrasekit.store.files import (
     visible_files,
 )
 from keyphrasekit.store.folders import INDEXER_PARTS, method_of, model_files
-from keyphrasekit.store.standalone import EDITABLE, standalone_files
+from keyphrasekit.store.standalone import EDITABLE, MARK, standalone_files
 from keyphrasekit.store.wheels import own_wheel
 
 _WEIGHTS = (
@@ -92,7 +92,12 @@ def pack(source: str | Path, repo_id: str) -> Upload:
     if _is_model(folder):  # either kind lists words from its training documents
         files = _own_files(folder, (*_MODEL, *EDITABLE), repo_id)
         card = files.get("README.md", b"")
-        files |= standalone_files(card if isinstance(card, bytes) else b"", repo_id, method_of(folder))
+        edited = {
+            name: files[name]
+            for name in EDITABLE
+            if name in files and not (folder / name).read_bytes().startswith(MARK)
+        }
+        files |= standalone_files(card if isinstance(card, bytes) else b"", repo_id, method_of(folder)) | edited
         return Upload("model", "model", files, (*_MODEL, f"*/{REPORT}", _WHEEL), private=True)
     raise InputError(f"{folder} is not a model, data set, metric or Space that keyphrasekit wrote")
 

@@ -23,7 +23,7 @@ def own_wheel() -> tuple[str, bytes]:
         f"{target}/{name}": (folder / name).read_bytes()
         for target, folder in folders.items()
         for name in visible_files(folder)
-        if "__pycache__" not in name
+        if "__pycache__" not in name and not name.startswith("_bundled/")
     }
     files |= {target: path.read_bytes() for target, path in folders.items() if path.is_file()}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):

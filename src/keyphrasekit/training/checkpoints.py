@@ -20,7 +20,7 @@ def check_plan(folder: Path, plan: dict[str, Any], free: Collection[str] = ()) -
     if has_begun(folder):
         before = migrate_plan(read_json(folder / "plan.json"))
         # A setting that the stored plan does not mention was off.
-        now = {key: value for key, value in plan.items() if value or key in before}
+        now = {key: value for key, value in migrate_plan(plan).items() if value or key in before}
         now |= {key: before.get(key) for key in free}
         check_same_run(folder, before, now, "set checkpoints=NEW_FOLDER")
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -34,6 +35,8 @@ class Prediction(NamedTuple):
 
 def read_prediction_file(source: str, fields: Mapping[str, str]) -> list[Prediction]:
     """The file's predictions, in its own order. A file of documents, whose columns `fields` may name, is refused."""
+    if parts := sorted(Path(source).glob("part-*")):  # a folder that `tag` wrote
+        return [prediction for part in parts for prediction in read_prediction_file(str(part), fields)]
     name = source_name(source)
     with spooled([] if can_reread(source) else [source]):
         is_binary = suffix(source) in (".xlsx", ".xls", ".parquet")

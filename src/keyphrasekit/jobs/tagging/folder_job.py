@@ -16,12 +16,11 @@ from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.tagging.formats import BINARY
 from keyphrasekit.jobs.tagging.job import TaggingJob
 from keyphrasekit.jobs.tagging.outputs import BinaryOutput, TextOutput
-from keyphrasekit.jobs.tagging.progress import UNFINISHED
+from keyphrasekit.jobs.tagging.progress import RUN_FILE, UNFINISHED
 from keyphrasekit.store.atomic import atomic_write, write_text
 from keyphrasekit.store.resume import check_same_run
 
 logger = logging.getLogger(__name__)
-_SETTINGS = ".run.json"
 _PART_NAME = re.compile(r"part-\d{6,}\.\w+")
 _SUFFIXES = {"bibtex": "bib", "text": "txt"}
 
@@ -56,7 +55,7 @@ class FolderJob(TaggingJob):
         self._report()
 
     def _check(self, folder: Path) -> None:
-        is_ours = (folder / _SETTINGS).is_file()
+        is_ours = (folder / RUN_FILE).is_file()
         for path in folder.glob("*"):
             if not path.name.startswith(".") and not (is_ours and _PART_NAME.fullmatch(path.name)):
                 raise InputError(f"{folder} holds other files, such as {path.name}; give a new or empty folder")
@@ -64,32 +63,32 @@ class FolderJob(TaggingJob):
             raise InputError(f"{folder} holds a run; pass --resume to go on, or --overwrite to start afresh")
 
     def _begin(self, folder: Path) -> None:
-        if self.resume and (folder / _SETTINGS).is_file():
-            before = json.loads((folder / _SETTINGS).read_bytes())
+        if self.resume and (folder / RUN_FILE).is_file():
+            before = json.loads((folder / RUN_FILE).read_bytes())
             check_same_run(folder, before, self.settings, "pass --overwrite alone")
         (folder / UNFINISHED).touch()
         for path in () if self.resume else _parts(folder):
             path.unlink()
-        write_text(folder / _SETTINGS, json.dumps(self.settings))
+        write_text(folder / RUN_FILE, json.dumps(self.settings))
 
     def _write_parts(self, folder: Path, tagger: Any) -> None:
         suffix = _SUFFIXES.get(self.format.name, self.format.name)
         done = set(_parts(folder))
         resumed: Counter[Path] = Counter()
 
-        def rows_left() -> Iterator[tuple[Path, Row]]:
-            for number, row in enumerate(self._reread()):
+        def rows_left() -> Iterator[tuple[Path, Row, int]]:
+            for number, (row, repeats) in enumerate(self._with_repeats(self._reread())):
                 path = folder / f"part-{number // self.part_size:06}.{suffix}"
                 if path not in done:
-                    yield path, row
+                    yield path, row, repeats
                 else:
                     resumed[path] += self._needs_tagging(row)
 
         to_tag, to_write = itertools.tee(rows_left())
-        documents = (row.document for _, row in to_tag if self._needs_tagging(row))
+        documents = (row.document for _, row, _ in to_tag if self._needs_tagging(row))
         results = self._tag(tagger, documents, self._total, min(len(done) * self.part_size, self._total or 0))
-        for path, own in itertools.groupby(to_write, key=lambda pair: pair[0]):
-            self._write_part(path, self._paired((row for _, row in own), results))
+        for path, own in itertools.groupby(to_write, key=lambda item: item[0]):
+            self._write_part(path, self._paired(((row, repeats) for _, row, repeats in own), results))
         next(results, None)  # ends the progress bar
         self._counts["resumed"] = resumed.total()
         self._counts["tagged"] += resumed.total()

@@ -8,7 +8,6 @@ import time
 from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -70,28 +69,30 @@ class TaggingJob:
         self._counts: Counter[str] = Counter()
 
     def run(self, load_tagger: Callable[[], Any]) -> None:
-        """All that can be refused is refused before the model loads."""
+        """Unless it is a shard, it reads and checks the whole input before the model loads."""
         progress = None
         if self.output and (self.output.is_file() or not self.output.exists()):  # and not a device or a named pipe
             progress = Progress(self.output, self.shard)
             progress.check(self.resume, self.overwrite)
-        to_write: Iterable[Row]
-        total: int | None
-        if progress and self.shard.total > 1 and not (self.resume and progress.has_ended()):
-            share = self._share(progress)
-            documents, total, to_write = iter(share), len(share), self._reread()
-        else:
+        in_shards = progress is not None and self.shard.total > 1
+        if not in_shards:
             to_tag, to_write = self._rows_twice()
-            documents, total = (row.document for row in to_tag if self._needs_tagging(row)), self._total
-        with progress.tidying() if progress else nullcontext():
-            tagger = load_tagger()
+            documents: Iterator[Document] = (row.document for row in to_tag if self._needs_tagging(row))
+            total = self._total
+        tagger = load_tagger()
         if not progress:
             self._write(to_write, self._tag(tagger, documents, total), None)
             return
         self.settings |= self._tagger_settings(tagger)
-        if self.resume and progress.is_finished(self.settings, self.overwrite):
-            logger.info("%s is finished already.", self.output)
-            return
+        if self.resume and progress.has_ended():
+            if in_shards:
+                self._survey()
+            if progress.is_finished(self.settings, self.overwrite):
+                logger.info("%s is finished already.", self.output)
+                return
+        if in_shards:
+            share = self._share(progress)
+            documents, total, to_write = iter(share), len(share), self._reread()
         try:
             with progress.opened(self.settings, self.resume, self.overwrite):
                 results = self._tag(tagger, itertools.islice(documents, progress.done, None), total, progress.done)
@@ -122,7 +123,7 @@ class TaggingJob:
 
         with progress.tidying():
             progress.make_folder()
-            share = Share(progress.folder, self.shard, (self.settings.copy(), self.signature), survey)
+            share = Share(progress.folder, self.shard, self.signature, survey)
         self.settings["input"], self._total = share.summary
         return share
 
@@ -156,6 +157,8 @@ class TaggingJob:
     def _survey(self, on_document: Callable[[Document], object] | None = None) -> None:
         """A first pass finds a broken row at once, and notes the columns and each row's digest."""
         self._total = 0
+        self._row_digests = array("Q")
+        self._skipped = []
         for row in self.read(self._skipped.append if self.skip_errors else None):
             self._total += self._needs_tagging(row)
             self._row_digests.append(_row_digest(row))
@@ -198,19 +201,24 @@ class TaggingJob:
     def _tagger_settings(self, tagger: Any) -> dict[str, str]:
         return {"model": _model_digest(tagger), "version": version("keyphrasekit")}
 
-    def _paired(self, rows: Iterable[Row], results: Results) -> Iterator[TaggedRow]:
+    def _with_repeats(self, rows: Iterable[Row]) -> Iterator[tuple[Row, int]]:
+        """Each row, and how often its id came before, where the format needs distinct ones."""
         ids: Counter[str] = Counter()
         for row in rows:
-            found = next(results) if self._needs_tagging(row) else None
             name = str(row.document.id).lower()
-            yield TaggedRow(row, found, self.fill_missing, ids[name])
+            yield row, ids[name]
             if self.format.name == "bibtex":
                 ids[name] += 1
+
+    def _paired(self, rows: Iterable[tuple[Row, int]], results: Results) -> Iterator[TaggedRow]:
+        for row, repeats in rows:
+            found = next(results) if self._needs_tagging(row) else None
+            yield TaggedRow(row, found, self.fill_missing, repeats)
             self._counts["kept" if found is None else "tagged"] += 1
             self._counts["empty"] += found == []
 
     def _write(self, rows: Iterable[Row], results: Results, progress: Progress | None) -> None:
-        paired = self._paired(rows, results)
+        paired = self._paired(self._with_repeats(rows), results)
         first = list(itertools.islice(paired, 1))  # an earlier output stays until there is a row to replace it
         if not first:
             deque(results, maxlen=0)

@@ -21,7 +21,8 @@ from keyphrasekit.store.journal import Journal
 from keyphrasekit.store.resume import check_same_run
 from keyphrasekit.text.document import Keyphrase
 
-UNFINISHED = ".unfinished"  # marks a folder of parts
+RUN_FILE = ".run.json"  # has the settings of a folder of parts
+UNFINISHED = ".unfinished"  # marks such a folder
 _AFRESH = "pass --overwrite alone"
 
 
@@ -34,8 +35,9 @@ class Shard(NamedTuple):
 
 def check_finished(file: str) -> None:
     """Refuse to take part of an output for all of it."""
-    if (Path(file).parent / UNFINISHED).exists():
-        raise InputError(f"{Path(file).parent} is unfinished: end its run with tag --resume first")
+    for folder in (Path(file), Path(file).parent):
+        if (folder / UNFINISHED).exists():
+            raise InputError(f"{folder} is unfinished: end its run with tag --resume first")
     if _is_unfinished(Path(file)):
         raise InputError(f"{file} is unfinished: end its run with tag --resume first")
 
@@ -85,7 +87,7 @@ class Progress:
 
     @contextmanager
     def tidying(self) -> Iterator[None]:
-        """If the block is refused before any shard has begun, leave no folder behind."""
+        """If the input is refused before any shard has begun, leave no folder behind."""
         try:
             yield
         except InputError:
@@ -154,7 +156,7 @@ class Progress:
             begun = [first for path in self._paths for first in itertools.islice(Journal(path), 1)]
             if len(begun) == len(self._paths):
                 for other in begun:
-                    check_same_run(self._output, other, settings, _AFRESH)
+                    check_same_run(self._output, other, self._heading(settings), _AFRESH)
             yield len(begun) == len(self._paths) and sum(1 for _ in self.results()) == total
 
     def finish(self, settings: dict[str, Any]) -> None:
@@ -182,10 +184,14 @@ class Progress:
         before = next(kept, None)
         self.done = sum(1 for _ in kept)
         if before is not None:
-            check_same_run(self._output, before, settings, _AFRESH)
+            check_same_run(self._output, before, self._heading(settings), _AFRESH)
         self._append = self._open_journal.enter_context(Journal(self._own).appending())
         if before is None:
-            self._append(settings)
+            self._append(self._heading(settings))
+
+    def _heading(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """A journal's first line. Its results are in the right places only if the shares are cut as they were."""
+        return settings | {"way of sharing": "runs"} if len(self._paths) > 1 else settings
 
     def _strays(self) -> list[Path]:
         """The journals of a run with another number of shards."""

@@ -101,15 +101,18 @@ def _pseudo_labels(work: Service) -> None:
     _action("Mine pseudo labels", pseudo_labels, _document(examples.LIBRARY))
 
 
-class _Upload(gr.File):
-    """Says that an upload has expired, where Gradio would show a bare "Error"."""
+def _upload(label: str, height: int) -> Any:
+    """A file's input, which says that an upload has expired, where Gradio would show a bare "Error"."""
+    upload = gr.File(label=label, height=height)
+    preprocess = upload.preprocess
 
-    is_template = True  # so that the page and the API take it for a File
-
-    def preprocess(self, payload: Any) -> Any:
+    def checked_preprocess(payload: Any) -> Any:
         if payload and not Path(payload.path).is_file():
             raise gr.Error(_EXPIRED, print_exception=False)
-        return super().preprocess(payload)
+        return preprocess(payload)
+
+    upload.preprocess = checked_preprocess  # for a subclass, Gradio would write a stub beside this file
+    return upload
 
 
 def _file(work: Service) -> None:
@@ -137,7 +140,7 @@ def _file(work: Service) -> None:
         f"characters and {service.MAX_MB} MB. It comes back with our phrases. Both files are deleted after "
         f"{_KEPT_SECONDS // 60} minutes."
     )
-    file = _Upload(label="Your file", height=160)
+    file = _upload(label="Your file", height=160)
     with gr.Row():
         method = _choice(wording.METHODS, "extract", "Method")
         top_k = _how_many()
@@ -181,7 +184,7 @@ def _vocabulary() -> Any:
             f"SKOS in Turtle or RDF/XML, Annif's TSV or CSV, or a label on each line: up to {service.MAX_ENTRIES:,} "
             "entries. The first use of a large one takes a minute."
         )
-        return _Upload(label="Vocabulary", height=140)
+        return _upload(label="Vocabulary", height=140)
 
 
 def _how_many() -> Any:
