@@ -66,7 +66,10 @@ def annif(args: argparse.Namespace, run: str, vocabulary: Path, scored: list[dic
     """Annif cannot run untrained, so `mesh-untrained` gets the MLLM of `mesh`."""
     trained = run.removesuffix("-untrained")
     folder = args.output / f"annif-{trained}"
-    (folder / "nltk/tokenizers/punkt_tab").mkdir(parents=True, exist_ok=True)
+    # NLTK's sentence splitter gets empty lists, which needs no download. So it knows no abbreviations.
+    (punkt := folder / "nltk/tokenizers/punkt_tab/english").mkdir(parents=True, exist_ok=True)
+    for name in ("collocations.tab", "sent_starters.txt", "abbrev_types.txt", "ortho_context.tab"):
+        (punkt / name).touch()
     shared = "language=en\nvocab=subjects\nlimit=100"
     projects = "".join(f"[{name}]\nname={name}\n{shared}\n{own}\n" for name, own in PROJECTS.items())
     (folder / "projects.cfg").write_text(projects, encoding="utf-8")
