@@ -89,7 +89,7 @@ def annif(args: argparse.Namespace, run: str, vocabulary: Path, scored: list[dic
         call("train", "omikuji", train)
         (folder / "trained").touch()
     project = "both" if run == trained else "mllm"
-    call("index-file", project, write("scored.jsonl", scored), "--limit", 10, "--force", "--output", "found.jsonl")
+    call("index", project, write("scored.jsonl", scored), "--limit", 10, "--force", "--output", "found.jsonl")
     return [json.loads(line)["results"] for line in (folder / "found.jsonl").read_bytes().splitlines()]
 
 
