@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import string
 from pathlib import Path
@@ -64,6 +65,7 @@ def refused(run):
 
     def refused(*args):
         status, out, err = run(*args)
+        err = re.sub(r"(?m)^(Converting .*, once|Downloading .* work offline\.)\n", "", err)  # only a first use says so
         assert (status, out, err.count("\n")) == (2, "", 1), err
         return err
 

@@ -5,6 +5,7 @@ import os
 import re
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -140,7 +141,9 @@ def gives_uris(args: argparse.Namespace) -> bool:
 
     if args.vocabulary is not None:
         return read_vocabulary(args.vocabulary).has_ids
-    return args.model is not None and is_indexer(fetch(args.model))
+    with suppress(InputError):  # loading the model says what is wrong with it, once the input has been checked
+        return args.model is not None and is_indexer(fetch(args.model))
+    return False
 
 
 def load_tagger(args: argparse.Namespace) -> Any:

@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--vocabulary has no ids, so it says nothing of --predictions")
     gold = read_gold(args)
     if args.predictions is None:
-        cases = _cases(_model_predictions(arguments.load_tagger(args), gold, args), gold)
+        cases = _cases(_model_predictions(_tagger(gold, args), gold, args), gold)
     else:
         cases = file_cases(args.predictions, gold, args)
     scores = score_with_intervals(cases, args.k, args.protocol, args.tokenize)
@@ -118,15 +118,19 @@ def _score_subjects(args: argparse.Namespace) -> None:
         vocabulary = read_vocabulary(args.vocabulary) if args.vocabulary else None
         show_scores(_file_predictions(args.predictions, gold, args), gold, vocabulary, None, args)
         return
-    tagger = arguments.load_tagger(args)
+    tagger = _tagger(gold, args)
     uses = tagger.model.uses if is_indexer(tagger.folder) else None
     show_scores(_model_predictions(tagger, gold, args), gold, tagger.vocabulary, uses, args)
 
 
-def _model_predictions(tagger: Any, gold: list[Row], args: argparse.Namespace) -> list[Any]:
-    """The model's whole ranking. `--top-k` and `--min-score` replace its cut, which matters only for @M."""
+def _tagger(gold: list[Row], args: argparse.Namespace) -> Any:
     if args.id_field and not any(args.id_field in row.record for row in gold):
         raise InputError(f"{args.gold} has no key {args.id_field!r} (--id-field)")
+    return arguments.load_tagger(args)
+
+
+def _model_predictions(tagger: Any, gold: list[Row], args: argparse.Namespace) -> list[Any]:
+    """The model's whole ranking. `--top-k` and `--min-score` replace its cut, which matters only for @M."""
     results = tagger((row.document for row in gold), min_score=0, top_k=None)
     rankings = list(tqdm(results, "Tagging", len(gold), unit="doc", disable=None))
     if args.top_k is not None or args.min_score is not None:

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--part-size goes with -o FOLDER/")
     name = format_name(args.format, output, args.long or args.keep_columns)
     below_cut = args.top_k is not None or args.min_score is not None
-    form = OutputFormat(name, args.long, args.keep_columns, below_cut, arguments.gives_uris(args))
+    form = OutputFormat(name, args.long, args.keep_columns, below_cut)
+    if form.is_table or args.long or args.keep_columns:
+        form = replace(form, uris=arguments.gives_uris(args))
     shard = processes.shard(args)
     if in_parts and shard.total > 1:
         raise InputError("a run in shards writes one file; for a folder of parts, use --workers or --scheduler")

@@ -96,7 +96,7 @@ class ExHiRDModel(PreTrainedModel):
             written, gate = self._distribution(state.output)
             probabilities = nn.functional.pad(written, (0, input_ids.shape[1]))
             probabilities.scatter_add_(1, input_ids, gate[:, None] * state.attention)
-            pairs = zip(probabilities, previous.tolist(), phrases, strict=True)
+            pairs = zip(probabilities.detach(), previous.tolist(), phrases, strict=True)
             previous = previous.new_tensor([_choose(*pair, window) for pair in pairs])
             if previous.eq(END).all():
                 break
