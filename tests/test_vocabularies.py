@@ -169,6 +169,11 @@ def test_a_broader_concept_gets_a_share_and_a_nested_one_falls_behind(fast):
     assert (broader["sources"], broader["present"]) == (["narrower"], False)
 
 
+def test_a_class_falls_behind_the_descriptor_of_its_name(fast, tmp_path):
+    (tmp_path / "a.tsv").write_text("<x:1>\tV.05 Blood pressure\tV.05\n<x:2>\tBlood pressure\n")
+    assert [own["uri"] for own in fast(TEXT, vocabulary=tmp_path / "a.tsv", top_k=2)] == ["x:2", "x:1"]
+
+
 def test_every_output_keeps_the_uri_and_can_be_scored(run, tmp_path):
     uri = f"{BASE}diabetes"
     gold = write_jsonl(

@@ -23,6 +23,7 @@ _EMBEDDED = 8  # of those
 _LIKE_EACH = 3  # entries that each of those proposes
 _LEAST_LIKENESS = 0.5
 _NESTED = 0.2  # for "Pressure", if it is only ever part of "Blood Pressure". Indexers take the most specific heading
+_CLASS = 0.1  # for "V.05 Money", whose label starts with its notation. Such entries only group the descriptors
 _UPWARDS = 0.25  # the share of an entry's score that goes to those above it
 
 
@@ -78,6 +79,9 @@ def thesaurus_entries(
     evidence.add_broader({place: score for place, score in scores.items() if score >= model["cut"]})
     for place, below in evidence.feature("narrower").items():
         scores[place] = 1 - (1 - scores.get(place, 0)) * (1 - _UPWARDS * below)
+    classes = [place for place in scores if vocabulary.entries[place].heading != vocabulary.entries[place].label]
+    for place in classes if len(classes) < len(scores) else ():
+        scores[place] *= _CLASS
     return evidence.results(scores, explain), model["cut"]
 
 

@@ -36,7 +36,7 @@ def find_entries(vocabulary: Vocabulary, analysis: Analysis) -> Matches:
 def phrase_scores(vocabulary: Vocabulary, analysis: Analysis, phrases: Iterable[tuple[str, float]]) -> dict[int, float]:
     """Each entry's best score among the phrases that stand for it. "deep neural network" speaks for "network" too."""
     scores: dict[Key, float] = {}
-    capitals = set()
+    capitals: set[str] = set()
     for phrase, score in phrases:
         capitals.update(word.removesuffix("s") for word in phrase.split())
         key = analysis.product.key(phrase)
