@@ -255,3 +255,8 @@ def browser():
         (pytest.fail if os.environ.get("KEYPHRASEKIT_REQUIRE_BROWSER") else pytest.skip)("needs chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time. As a test's name, they would differ between the test processes."""
+    return argname if isinstance(val, bytes) else None
