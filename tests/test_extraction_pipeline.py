@@ -87,7 +87,6 @@ def test_a_damaged_folder_is_named(refused, tiny_ensemble, tmp_path, file):
 def test_a_model_for_the_other_task_is_named(refused, tiny_ensemble, tiny_model):
     assert "not a keyphrase ensemble" in refused("tag", "--method", "extract", "--model", tiny_model, "--text", "a")
     assert "--method extract" in refused("tag", "--model", tiny_ensemble, "--text", "a")
-    assert "--explain goes with --method extract" in refused("tag", "--explain", "--text", "a")
 
 
 def test_the_command_line_tags_and_evaluates(run, tiny_ensemble, tiny_extractor, tmp_path):

@@ -66,7 +66,7 @@ def test_every_recipe_runs_and_a_finished_one_is_skipped(script, tiny_bart, tiny
     assert {name for table in script.TABLES.values() for name in table["rows"]} == set(script.EXPERIMENTS)
     assert re.search(r"\| One2Set \(20k\) \| nus \| absent_f1@5 \| [\d.]+ \(.*\| 0.69 \|", out)
     reports = list(tmp_path.glob("*/models/*-checkpoints/*/report.json"))
-    assert len(reports) == 22
+    assert len(reports) == 24
     assert all(json.loads(report.read_text())["steps"] > 0 for report in reports)
     script.main(["5", *map(str, flags)])
     assert "Stage" not in capsys.readouterr().err

@@ -9,7 +9,7 @@ from transformers import MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING, AutoConfig, Aut
 
 from keyphrasekit.errors import InputError, first_line
 from keyphrasekit.runtime.choice import Runtime
-from keyphrasekit.runtime.torch_backend import plain_generation_config
+from keyphrasekit.runtime.torch_backend import plain_generation_config, quietly
 from keyphrasekit.sources.beams.forms import DELIMITER, SEP
 from keyphrasekit.sources.beams.generator import Generator
 from keyphrasekit.store.files import fetch
@@ -30,7 +30,8 @@ def load_trainable(recipe: Training, start: Path | None) -> tuple[Any, One2Seq]:
         rates = [name for name, value in config.to_dict().items() if "dropout" in name and value]
         config.update(dict.fromkeys(rates, float(recipe.dropout)))
     if recipe.pretrained or start:
-        model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
+        with quietly():
+            model = AutoModelForSeq2SeqLM.from_pretrained(source, config=config, dtype=torch.float32)
     else:
         model = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32)
     model.generation_config = plain_generation_config(config)
