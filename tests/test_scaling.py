@@ -103,13 +103,13 @@ def test_both_trainers_learn_the_same(run, training, tmp_path, keys):
 
 
 def test_each_of_the_papers_settings_changes_what_is_learned(training, tmp_path):
-    losses = set()
-    usual = ["stages.lrft.stop_step=6", "stages.lrft.clipping=0.01"]  # a tiny model's gradients never reach a norm of 1
+    losses = []
+    batch_size = 2  # 24 rows in batches of four are too few for transformers to group by length
     for number, keys in enumerate([[], *([key] for key in PAPER)]):
-        _, path, *overrides = training(tmp_path / str(number), 4, *usual, *keys)
+        _, path, *overrides = training(tmp_path / str(number), batch_size, *keys, "stages.lrft.stop_step=6")
         recipe = load_recipe(path, overrides)
-        losses.add(train_stages(recipe, prepare_stages(recipe))[1][0]["validation_loss"])
-    assert len(losses) == 5
+        losses.append(train_stages(recipe, prepare_stages(recipe))[1][0]["validation_loss"])
+    assert len(set(losses)) == 5, losses
 
 
 @on_posix
