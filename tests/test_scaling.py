@@ -12,6 +12,7 @@ from helpers import CORPUS, ROOT, torchrun, write_jsonl
 from keyphrasekit import pipeline
 from keyphrasekit.cli.main import main
 from keyphrasekit.errors import InputError
+from keyphrasekit.training.generator.data import EpochSampler
 from keyphrasekit.training.generator.recipe import load_recipe
 from keyphrasekit.training.generator.stages import prepare_stages
 from keyphrasekit.training.generator.trainer import train_stages
@@ -102,14 +103,24 @@ def test_both_trainers_learn_the_same(run, training, tmp_path, keys):
     assert outcome(tmp_path / "seq2seq")[1] == pytest.approx(outcome(tmp_path / "accelerate")[1], abs=1e-4)
 
 
-def test_each_of_the_papers_settings_changes_what_is_learned(training, tmp_path):
+def test_the_schedule_decay_and_clipping_each_change_what_is_learned(training, tmp_path):
     losses = []
-    batch_size = 2  # 24 rows in batches of four are too few for transformers to group by length
-    for number, keys in enumerate([[], *([key] for key in PAPER)]):
-        _, path, *overrides = training(tmp_path / str(number), batch_size, *keys, "stages.lrft.stop_step=6")
+    for number, keys in enumerate([[], *([key] for key in PAPER[:3])]):  # rows of one length shuffle alike
+        _, path, *overrides = training(tmp_path / str(number), 4, *keys, "stages.lrft.stop_step=6")
         recipe = load_recipe(path, overrides)
         losses.append(train_stages(recipe, prepare_stages(recipe))[1][0]["validation_loss"])
-    assert len(set(losses)) == 5, losses
+    assert len(set(losses)) == 4, losses
+
+
+def test_plain_shuffling_does_not_group_by_length():
+    lengths = list(range(200))
+
+    def padding(shuffle):
+        order = list(EpochSampler(lengths, 4, 1, shuffle))
+        assert sorted(order) == lengths
+        return sum(4 * max(order[start : start + 4]) for start in range(0, 200, 4)) - sum(lengths)
+
+    assert padding("plain") > 3 * padding("by-length")
 
 
 @on_posix
