@@ -1,6 +1,8 @@
 """The rows of Arrow files, and of a folder that `datasets`' `save_to_disk` wrote."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from keyphrasekit.corpora.limits import check_unpacked, is_too_deep, nesting_problem
 from keyphrasekit.corpora.lines import Broken, Records
@@ -13,24 +15,33 @@ MAGIC = b"\xff\xff\xff\xff"  # starts each message of a stream
 
 def arrow_records(source: Source) -> Records:
     """The rows, with their values' own types."""
-    import pyarrow.ipc
+    yield from batch_records(source.name, "Arrow", _batches(source.name, source.binary()))
 
-    stream = source.binary()
-    packed = stream.seek(0, 2)
-    stream.seek(0)
-    size = number = 0
+
+def batch_records(name: str, kind: str, batches: Iterator[Any]) -> Records:
+    """The rows of pyarrow's record batches. `kind` names the file's format in an error."""
+    import pyarrow
+
     try:
-        for batch in pyarrow.ipc.open_stream(stream):
-            size += batch.nbytes
-            check_unpacked(source.name, packed, size)
-            for row in batch.to_pylist():
-                number += 1
-                place = f"{source.name}, row {number}"
-                yield place, Broken(nesting_problem(place)) if is_too_deep(row) else row
+        for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+            place = f"{name}, row {number}"
+            yield place, Broken(nesting_problem(place)) if is_too_deep(row) else row
     except InputError:
         raise
     except (OSError, ValueError, OverflowError, pyarrow.ArrowException) as error:
-        raise InputError(f"{source.name} cannot be read as Arrow: {first_line(error)}") from error
+        raise InputError(f"{name} cannot be read as {kind}: {first_line(error)}") from error
+
+
+def _batches(name: str, stream: Any) -> Iterator[Any]:
+    import pyarrow.ipc
+
+    packed = stream.seek(0, 2)
+    stream.seek(0)
+    size = 0
+    for batch in pyarrow.ipc.open_stream(stream):
+        size += batch.nbytes
+        check_unpacked(name, packed, size)
+        yield batch
 
 
 def saved_splits(folder: Path) -> dict[str, Path]:

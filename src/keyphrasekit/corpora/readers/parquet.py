@@ -1,37 +1,31 @@
 """The rows of Parquet files."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from keyphrasekit.corpora.limits import check_unpacked, is_too_deep, nesting_problem
-from keyphrasekit.corpora.lines import Broken, Records
+from keyphrasekit.corpora.limits import check_unpacked
+from keyphrasekit.corpora.lines import Records
+from keyphrasekit.corpora.readers.arrow import batch_records
 from keyphrasekit.corpora.source import Source
-from keyphrasekit.errors import InputError, first_line
 
 _BATCH_BYTES = 200e6
 
 
-def parquet_records(given: Source) -> Records:
+def parquet_records(source: Source) -> Records:
     """The rows, with their values' own types."""
+    yield from batch_records(source.name, "Parquet", _batches(source.name, source.binary()))
+
+
+def _batches(name: str, stream: Any) -> Iterator[Any]:
     import pyarrow.parquet
 
-    source = given.name
-    stream = given.binary()
-    try:
-        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        sizes = [file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)]
-        check_unpacked(source, stream.seek(0, 2), sum(sizes))
-        # A value is stored once however often it recurs, so each row could be as large as its whole group.
-        batch_size = max(1, min(256, int(_BATCH_BYTES / max([1, *sizes]))))
-        rows = (row for batch in file.iter_batches(batch_size, use_threads=False) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            place = f"{source}, row {number}"
-            yield place, Broken(nesting_problem(place)) if is_too_deep(row) else row
-    except InputError:
-        raise
-    except (OSError, ValueError, OverflowError, pyarrow.ArrowException) as error:
-        raise InputError(f"{source} cannot be read as Parquet: {first_line(error)}") from error
+    file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    sizes = [file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)]
+    check_unpacked(name, stream.seek(0, 2), sum(sizes))
+    # A value is stored once however often it recurs, so each row could be as large as its whole group.
+    batch_size = max(1, min(256, int(_BATCH_BYTES / max([1, *sizes]))))
+    yield from file.iter_batches(batch_size, use_threads=False)
 
 
 def parquet_schema(files: Sequence[str], without: Callable[[list[str]], Collection[str | None]]) -> Any:
