@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = (
     "errors.py",
     "text/porter.py",
+    "text/snowball.py",
     "text/document.py",
     "text/protocol.py",
     "scoring/inputs.py",

@@ -16,6 +16,7 @@ from .inputs import Case, read_cases
 from .porter import stem
 from .protocol import Runs
 from .scores import score, score_cases
+from .snowball import snowball_stem
 
 
 class KeyphraseMetrics(evaluate.Metric):

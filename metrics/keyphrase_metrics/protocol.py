@@ -4,17 +4,34 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .porter import stem
 
 DIGIT = "[digit]"
 _MENG = re.compile(r"\[digit\]|<digit>|(?:[^\W_]|[#&+*])+|[_<>,().']")
+# Thai and Lao, Myanmar, Khmer, kana and Han
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 
 
 def meng_tokens(text: str) -> list[str]:
     """Lower-case, split at hyphens too, and write integers of two or more digits as `[digit]`."""
-    tokens = _MENG.findall(unicodedata.normalize("NFC", text).lower())
+    return _with_digits(_MENG.findall(unicodedata.normalize("NFC", text).lower()))
+
+
+def any_script_tokens(text: str) -> list[str]:
+    """The same for other languages: vowel signs stay in their words, and a script without spaces goes by characters."""
+    return _with_digits(_any_script().findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'")))
+
+
+@cache
+def _any_script() -> re.Pattern[str]:
+    marks = "".join(char for char in map(chr, range(0x10000)) if unicodedata.category(char).startswith("M"))
+    word = rf"(?:(?![{_UNSPACED}])(?:[^\W_]|[#&+*{marks}]))+"
+    return re.compile(rf"\[digit\]|<digit>|[{_UNSPACED}]|{word}|[_<>,().']")
+
+
+def _with_digits(tokens: list[str]) -> list[str]:
     return [DIGIT if token == "<digit>" or (len(token) > 1 and token.isdecimal()) else token for token in tokens]
 
 

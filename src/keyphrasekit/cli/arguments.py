@@ -19,7 +19,7 @@ _DEVICE = "such as cpu or cuda:0 (a GPU if there is one)"
 _PIPELINE_OPTIONS = (
     "model", "top_k", "min_score", "kind", "exclude", "vocabulary", "diversity", "num_beams", "ranking", "backend",
     "strategy", "explain", "learners", "preset", "device", "dtype", "batch_size", "min_words", "max_words",
-    "exclude_pattern", "style",
+    "exclude_pattern", "style", "language",
 )  # fmt: skip
 
 
@@ -93,6 +93,7 @@ def add_pipeline(parser: argparse.ArgumentParser) -> None:
     add("--min-score", type=float, metavar="S", help="replaces the model's cut; 0 gives every candidate")
     add("--kind", choices=["all", "present", "absent"], help="phrases that are in the text, or are not (all)")
     add("--style", choices=["keywords", "descriptive"], help="short terms, or whole noun phrases (keywords)")
+    add("--language", metavar="CODE", help="such as de or zh; evaluate also takes its stemmer (auto, by document)")
     add("--min-words", type=positive, metavar="N", help="the shortest phrase")
     add("--max-words", type=positive, metavar="N", help="the longest phrase")
     add("--exclude-pattern", action="append", metavar="REGEX", help="drop phrases that hold a match; may be repeated")

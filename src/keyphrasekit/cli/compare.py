@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     evaluate.add_scoring(parser)
     parser.add_argument("a", metavar="A", help=evaluate.PREDICTIONS_HELP)
     parser.add_argument("b", metavar="B", help="another such file")
+    parser.add_argument("--language", metavar="CODE", help="whose stemmer matches the phrases (en)")
     arguments.add_reading(parser, labelled=True)
 
 
@@ -28,8 +29,8 @@ def run(args: argparse.Namespace) -> None:
     gold = evaluate.read_gold(args)
     first = evaluate.file_cases(args.a, gold, args)
     second = evaluate.file_cases(args.b, gold, args)
-    results = compare(first, second, args.k, args.protocol, args.tokenize)
-    signed = signature(args.protocol, args.tokenize)
+    results = compare(first, second, args.k, args.protocol, args.tokenize, evaluate.scored_language(args))
+    signed = signature(args.protocol, args.tokenize, evaluate.scored_language(args))
     if args.json:
         rows = {
             name: {"a": a.mean, "b": b.mean, "difference": d.mean, "low": d.low, "high": d.high, "p": p}

@@ -19,8 +19,10 @@ from keyphrasekit.jobs.tagging.progress import check_finished
 from keyphrasekit.scoring.inputs import Case, read_cases
 from keyphrasekit.scoring.scores import CUTS, MEASURES, PROTOCOLS, TOKENIZERS
 from keyphrasekit.store.folders import is_indexer
+from keyphrasekit.text.snowball import check_language
 
 PREDICTIONS_HELP = "the output of tag, JSON, or a line of a;b;c for each document"
+_SHARED = ("vocabulary", "language")  # between running a model and scoring
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +42,13 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
     add("--k", type=_cuts, default=CUTS, metavar="K,K", help="the ranks to score at (5,10,M,O)")
     add("--by-position", action="store_true", help="pair predictions with documents in order, whatever their ids")
     add("--json", action="store_true", help="print fractions as JSON, not a table of percentages")
+
+
+def scored_language(args: argparse.Namespace) -> str:
+    """One stemmer serves a whole file, so it is never detected."""
+    language = "en" if args.language in (None, "auto") else args.language
+    check_language(language)
+    return language
 
 
 def read_gold(args: argparse.Namespace, labelled: bool = True) -> list[Row]:
@@ -79,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
 
     if args.predictions is None and args.method is None and args.model is None and args.vocabulary is None:
         raise InputError("give --predictions FILE, or --method generate or extract to run a model")
-    unused = ["method"] if args.method else [name for name in arguments.pipeline_options(args) if name != "vocabulary"]
+    unused = ["method"] if args.method else [name for name in arguments.pipeline_options(args) if name not in _SHARED]
     if args.predictions is not None and unused:
         raise InputError(f"{arguments.flag(unused[0])} runs a model, so it conflicts with --predictions")
     if arguments.gives_uris(args) or (args.predictions and _holds_uris(args.predictions)):
@@ -92,7 +101,7 @@ def run(args: argparse.Namespace) -> None:
         cases = _cases(_model_predictions(_tagger(gold, args), gold, args), gold)
     else:
         cases = file_cases(args.predictions, gold, args)
-    scores = score_with_intervals(cases, args.k, args.protocol, args.tokenize)
+    scores = score_with_intervals(cases, args.k, args.protocol, args.tokenize, scored_language(args))
     print(json.dumps(scores) if args.json else f"{_table(scores)}\n\n{len(gold):,} documents, {scores['signature']}")
 
 

@@ -11,6 +11,7 @@ from keyphrasekit.corpora.vocabularies import read_vocabulary
 from keyphrasekit.errors import InputError, check_choice, check_count, check_share, suggestion
 from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.text.phrase_index import PhraseIndex, index_phrases
+from keyphrasekit.text.snowball import check_language
 from keyphrasekit.text.vocabulary import Entry, Vocabulary, of_dict, of_entries
 
 _AT_CONSTRUCTION = ("backend", "device", "dtype", "learners")
@@ -24,6 +25,7 @@ class Options:
     min_score: float | None = None
     kind: str = "all"
     style: str = "keywords"
+    language: str = "auto"
     min_words: int = 1
     max_words: int | None = None
     exclude: PhraseIndex | None = None
@@ -105,6 +107,8 @@ def _checked(name: str, value: Any) -> Any:
             check_choice(name, value, ("all", "present", "absent"))
         case "style":
             check_choice(name, value, ("keywords", "descriptive"))
+        case "language":
+            check_language(value, "auto")
         case "preset":
             check_choice(name, value, ("fast", "balanced", "best"))
         case "ranking":

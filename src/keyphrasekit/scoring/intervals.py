@@ -46,11 +46,11 @@ class Comparison(NamedTuple):
 
 
 def score_with_intervals(
-    cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
+    cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng", language: str = "en"
 ) -> dict[str, Any]:
     """What `score` gives, and the ends of each F1's interval under keys such as `all_low@5` and `all_high@5`."""
-    table = count_cases(cases, k, protocol, tokenize)
-    scores = score_counts(table, protocol, tokenize)
+    table = count_cases(cases, k, protocol, tokenize, language)
+    scores = score_counts(table, protocol, tokenize, language)
     resamples = _resample(table, protocol)
     for kind, cut in table:
         _, low, high = interval(resamples[f"{kind}_f1@{cut}"])
@@ -59,11 +59,16 @@ def score_with_intervals(
 
 
 def compare(
-    a: Sequence[Case], b: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
+    a: Sequence[Case],
+    b: Sequence[Case],
+    k: Any = CUTS,
+    protocol: str = "kpgen",
+    tokenize: str = "meng",
+    language: str = "en",
 ) -> dict[str, Comparison]:
     """The paired bootstrap: both systems are scored on the same resamples."""
-    first = resampled(a, k, protocol, tokenize)
-    second = resampled(b, k, protocol, tokenize)
+    first = resampled(a, k, protocol, tokenize, language)
+    second = resampled(b, k, protocol, tokenize, language)
     results = {}
     for name in (name for name in first if "_f1@" in name):
         differences = second[name] - first[name]
@@ -78,9 +83,11 @@ def interval(values: Vector) -> Estimate:
     return Estimate(float(values[0]), *map(float, np.quantile(values[1:], [0.025, 0.975])))
 
 
-def resampled(cases: Sequence[Case], k: Any, protocol: str = "kpgen", tokenize: str = "meng") -> dict[str, Vector]:
+def resampled(
+    cases: Sequence[Case], k: Any, protocol: str = "kpgen", tokenize: str = "meng", language: str = "en"
+) -> dict[str, Vector]:
     """Each F1 and recall on the documents as they are, and then on resamples that depend only on their number."""
-    return _resample(count_cases(cases, k, protocol, tokenize), protocol)
+    return _resample(count_cases(cases, k, protocol, tokenize, language), protocol)
 
 
 def _resample(table: CountTable, protocol: str) -> dict[str, Vector]:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.scoring.inputs import Case, read_cases, read_cuts
 from keyphrasekit.text.porter import stem
-from keyphrasekit.text.protocol import Runs, meng_tokens
+from keyphrasekit.text.protocol import Runs, any_script_tokens, meng_tokens
+from keyphrasekit.text.snowball import check_language, has_stemmer, snowball_stem
 
 SCORER_VERSION = 1  # raised whenever the same input would get another score
 CUTS = (5, 10, "M", "O")
@@ -50,6 +52,7 @@ def score(
     k: Any = CUTS,
     protocol: str = "kpgen",
     tokenize: str = "meng",
+    language: str = "en",
 ) -> dict[str, Any]:
     """Precision, recall and F1 as fractions, under keys such as `present_f1@5`, and a `signature`.
 
@@ -61,55 +64,64 @@ def score(
         k: Whole numbers, "M" (every prediction above the cut) and "O" (as many as there are gold phrases).
         protocol: "kpgen", "pke", "micro" or "openkp".
         tokenize: "meng", or "none" for text that is tokenised already.
+        language: An ISO 639-1 code. Any but "en" takes its Snowball stemmer, which needs the package PyStemmer.
     """
-    return score_cases(read_cases(predictions, references, documents), k, protocol, tokenize)
+    return score_cases(read_cases(predictions, references, documents), k, protocol, tokenize, language)
 
 
 def score_cases(
-    cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng"
+    cases: Sequence[Case], k: Any = CUTS, protocol: str = "kpgen", tokenize: str = "meng", language: str = "en"
 ) -> dict[str, Any]:
     """`score`, for inputs that have been checked."""
-    return score_counts(count_cases(cases, k, protocol, tokenize), protocol, tokenize)
+    return score_counts(count_cases(cases, k, protocol, tokenize, language), protocol, tokenize, language)
 
 
-def count_cases(cases: Sequence[Case], k: Any, protocol: str, tokenize: str) -> CountTable:
+def count_cases(cases: Sequence[Case], k: Any, protocol: str, tokenize: str, language: str = "en") -> CountTable:
     """The counts that scores, intervals and comparisons are all worked out from."""
     check_choice("protocol", protocol, PROTOCOLS)
     check_choice("tokenize", tokenize, TOKENIZERS)
+    check_language(language)
     cuts = read_cuts(k)
     if not cases:
         raise InputError("there are no documents to score")
     if len({bool(case.fields) for case in cases}) > 1:
         raise InputError("documents were given for some predictions and not for others")
-    documents = [count(case, cuts, PROTOCOLS[protocol], tokenize) for case in cases]
+    documents = [count(case, cuts, PROTOCOLS[protocol], tokenize, language) for case in cases]
     return {name: [document[name] for document in documents] for name in documents[0]}
 
 
-def score_counts(table: CountTable, protocol: str, tokenize: str) -> dict[str, Any]:
+def score_counts(table: CountTable, protocol: str, tokenize: str, language: str = "en") -> dict[str, Any]:
     """The scores of a table of counts, and their signature."""
     result: dict[str, Any] = {}
     for (kind, cut), counts in table.items():
         values = average(counts, PROTOCOLS[protocol].average)
         result |= {f"{kind}_{name}@{cut}": value for name, value in zip(MEASURES, values, strict=True)}
-    return result | {"signature": signature(protocol, tokenize)}
+    return result | {"signature": signature(protocol, tokenize, language)}
 
 
-def signature(protocol: str, tokenize: str) -> str:
+def signature(protocol: str, tokenize: str, language: str = "en") -> str:
     """All that a score depends on, apart from the data."""
     rules = PROTOCOLS[protocol]
+    stemmer = "nltk-porter" if language == "en" else f"snowball-{language}" if has_stemmer(language) else "none"
+    named = "" if language == "en" else f"|language:{language}"
     return (
-        f"protocol:{protocol}|tokenize:{tokenize}|stem:{'nltk-porter' if rules.stems else 'none'}"
+        f"protocol:{protocol}{named}|tokenize:{tokenize}|stem:{stemmer if rules.stems else 'none'}"
         f"|precision:{'k' if rules.pad else 'min(k,n)'}|average:{rules.average}|version:{SCORER_VERSION}"
     )
 
 
-def count(case: Case, cuts: Sequence[int | str], rules: Protocol, tokenize: str) -> dict[tuple[str, int | str], Counts]:
+def scoring_key(text: str, rules: Protocol, tokenize: str = "meng", language: str = "en") -> Key:
+    """What two phrases that match have in common."""
+    tokens = any_script_tokens(text) if language != "en" and tokenize == "meng" else TOKENIZERS[tokenize](text)
+    stemmer = stem if language == "en" else partial(snowball_stem, language)
+    return tuple(map(stemmer, tokens) if rules.stems else tokens)
+
+
+def count(
+    case: Case, cuts: Sequence[int | str], rules: Protocol, tokenize: str, language: str = "en"
+) -> dict[tuple[str, int | str], Counts]:
     """A document's counts by kind and cut. Both lists lose their repeats and are split by kind before any cut."""
-
-    def key(text: str) -> Key:
-        tokens = TOKENIZERS[tokenize](text)
-        return tuple(map(stem, tokens) if rules.stems else tokens)
-
+    key = partial(scoring_key, rules=rules, tokenize=tokenize, language=language)
     ranking = list(map(key, case.predictions))
     below_cut = set(case.below_cut)
     above_cut = {phrase for rank, phrase in enumerate(ranking) if rank not in below_cut}
