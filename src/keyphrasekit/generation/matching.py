@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import Key, product_key, stem_key
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
 from keyphrasekit.text.protocol import protocol_key
 from keyphrasekit.text.tokens import Token
@@ -14,15 +16,15 @@ class StemIndex(ProductIndex):
     """Finds a phrase's mentions by its stem key."""
 
     def __init__(self, analysis: Analysis) -> None:
-        super().__init__(analysis.sentences)
+        super().__init__(analysis.sentences, analysis.language)
         self._product = analysis.product
 
     def _keyed_parts(self, token: Token) -> list[tuple[str, Token]]:
-        return [(stem_key((key,))[0], part) for key, part in super()._keyed_parts(token)]
+        return [(self._language.stem_key((key,))[0], part) for key, part in super()._keyed_parts(token)]
 
     def key(self, phrase: str) -> Key:
         """The phrase's stem key, with its words read as the document spells them."""
-        return stem_key(self._product.key(phrase))
+        return self._language.stem_key(self._product.key(phrase))
 
 
 LabelIndex = StemIndex | ProtocolIndex
@@ -38,12 +40,16 @@ def label_index(analysis: Analysis, form: str = "natural") -> LabelIndex:
     return analysis.protocol if form == "paper" else StemIndex(analysis)
 
 
-def match_labels(phrases: Sequence[str], document: Document) -> tuple[list[bool], int]:
+def match_labels(phrases: Sequence[str], document: Document, language: Language = ENGLISH) -> tuple[list[bool], int]:
     """Which phrases are the first to match one of the document's keyphrases, and how many keyphrases it has."""
-    gold = {label_key(variant): label_key(variants[0]) for variants in document.keyphrases for variant in variants}
+
+    def key_of(phrase: str) -> Key:
+        return language.stem_key(language.key(phrase))
+
+    gold = {key_of(variant): key_of(variants[0]) for variants in document.keyphrases for variant in variants}
     left = set(gold.values())
     hits = []
-    for key in map(gold.get, map(label_key, phrases)):
+    for key in map(gold.get, map(key_of, phrases)):
         hits.append(key in left)
         left -= {key}
     return hits, len(set(gold.values()))

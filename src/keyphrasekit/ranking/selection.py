@@ -12,6 +12,7 @@ from keyphrasekit.ranking.vocabulary import listed_entries, thesaurus_entries
 from keyphrasekit.runtime.embeddings import opening_embedder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.phrase_index import PhraseIndex
 from keyphrasekit.text.vocabulary import Vocabulary
 
@@ -44,9 +45,13 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
     """Apply the options. The ranking is read only as far as they need."""
     if options.vocabulary is not None:
         ranking = _in_vocabulary(ranking, options.vocabulary, options)
-    phrases: Iterable[Keyphrase] = (phrase for phrase in ranking.phrases if _has_length(phrase, options))
+    language = ranking.analysis.language
+    phrases: Iterable[Keyphrase] = (phrase for phrase in ranking.phrases if _has_length(phrase, options, language))
     is_excluded = partial(_is_excluded, analysis=ranking.analysis, exclude=options.exclude)
-    phrases = itertools.filterfalse(is_excluded, phrases) if ranking.untouched else tidy(phrases, is_excluded)
+    if ranking.untouched:
+        phrases = itertools.filterfalse(is_excluded, phrases)
+    else:
+        phrases = tidy(phrases, is_excluded, language)
     phrases = (phrase for phrase in phrases if options.kind in ("all", "present" if phrase["present"] else "absent"))
     if options.diversity:
         phrases = diversify(phrases, options.diversity)
@@ -74,8 +79,8 @@ def _in_vocabulary(ranking: Ranking, vocabulary: Vocabulary, options: Options) -
     return Ranking(analysis, entries, lowered(cut, entries), cut, untouched=True)
 
 
-def _has_length(phrase: Keyphrase, options: Options) -> bool:
-    words = len(phrase["keyphrase"].split())
+def _has_length(phrase: Keyphrase, options: Options, language: Language) -> bool:
+    words = language.count_words(phrase["keyphrase"])
     return options.min_words <= words <= (options.max_words or words)
 
 
@@ -85,4 +90,4 @@ def _is_excluded(phrase: Keyphrase, analysis: Analysis, exclude: PhraseIndex | N
     if any(pattern.search(phrase["keyphrase"]) for pattern in exclude.patterns):
         return True
     key = analysis.product.key(phrase["keyphrase"])
-    return any(analysis.product.key(excluded) == key for excluded in exclude.matching(key))
+    return any(analysis.product.key(excluded) == key for excluded in exclude.matching(key, analysis.language))

@@ -10,7 +10,7 @@ from keyphrasekit.ranking.selection import Ranking
 from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
-from keyphrasekit.text.keys import Key, stem_key
+from keyphrasekit.text.keys import Key
 from keyphrasekit.text.tokens import Sentence
 from keyphrasekit.text.windows import windows
 
@@ -58,7 +58,7 @@ def _sections(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 def _join(analysis: Analysis, sections: Sequence[Ranking]) -> Ranking:
     """The opening, the last section and the closing lines each add a theme, if their best are not all there."""
     rests = [iter(section.phrases) for section in sections]
-    leading = [list(tidy(itertools.islice(rest, _COUNTED))) for rest in rests]
+    leading = [list(tidy(itertools.islice(rest, _COUNTED), language=analysis.language)) for rest in rests]
     themes = _themes(analysis, leading)
     scores = sorted((phrase["score"] for phrase in themes.values()), reverse=True) or [1.0]
     cut = round(max(scores[:_THEMES][-1], _WEAKEST * scores[0]), 6)  # as scores are, so that one can equal it
@@ -99,7 +99,7 @@ def _themes(analysis: Analysis, sections: Sequence[Sequence[Keyphrase]]) -> dict
 
 
 def _key(phrase: Keyphrase, analysis: Analysis) -> Key:
-    return stem_key(analysis.product.key(phrase["keyphrase"]))
+    return analysis.language.stem_key(analysis.product.key(phrase["keyphrase"]))
 
 
 def _in_whole(phrase: Keyphrase, analysis: Analysis) -> Keyphrase:

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from keyphrasekit.text.document import Keyphrase
-from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import Key, parts_of, product_key, stem_key
+from keyphrasekit.text.keys import Key, parts_of
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.spelling import american
 
 _CLOSE = 0.9  # with this share of its part's score, a whole phrase is preferred
@@ -25,11 +26,13 @@ class _Entry(NamedTuple):
     forms: frozenset[object]
 
     @classmethod
-    def of(cls, phrase: Keyphrase) -> "_Entry":
-        return cls(phrase, *_keys(phrase["keyphrase"]))
+    def of(cls, phrase: Keyphrase, language: Language) -> "_Entry":
+        return cls(phrase, *_keys(phrase["keyphrase"], language))
 
 
-def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = lambda _: False) -> Iterator[Keyphrase]:
+def tidy(
+    ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = lambda _: False, language: Language = ENGLISH
+) -> Iterator[Keyphrase]:
     """The phrases, which come best first, without those that add nothing to another.
 
     A near-repeat has the same words in another spelling, form, order or spacing. A phrase and its part both stay only
@@ -38,9 +41,10 @@ def tidy(ranked: Iterable[Keyphrase], is_hidden: Callable[[Keyphrase], bool] = l
     Args:
         ranked: It is read only a little further than the result is.
         is_hidden: Whether the user has excluded a phrase. It is not given, and a longer one does not yield to it.
+        language: Of the phrases.
     """
     kept = _Kept()
-    for entry in _without_close_parts(map(_Entry.of, ranked)):
+    for entry in _without_close_parts(_Entry.of(phrase, language) for phrase in ranked):
         if kept.accepts(entry):
             hidden = is_hidden(entry.phrase)
             kept.add(entry, hidden)
@@ -103,8 +107,13 @@ def _mentions_outside(entry: _Entry, inside: set[tuple[str, int]]) -> int:
 
 
 @lru_cache(maxsize=10_000)
-def _keys(phrase: str) -> tuple[Key, Key, frozenset[object]]:
-    words = tuple(map(american, product_key(phrase)))
-    stems = stem_key(words)
-    content = stem_key(tuple(word for word in words if not is_function_word(word)))
-    return words, stems, frozenset(["".join(words), frozenset(content or stems)])
+def _keys(phrase: str, language: Language) -> tuple[Key, Key, frozenset[object]]:
+    if language is ENGLISH:
+        words = tuple(map(american, language.key(phrase)))
+        content = tuple(word for word in words if not language.is_function_word(word))
+    else:  # a key may be a stem or a single character, and so no longer the word that the stop list has
+        words = language.key(phrase)
+        tokens = (token.text for token in language.tokenize(phrase) if not language.is_function_word(token.text))
+        content = tuple(part for token in tokens for part in language.key(token))
+    stems = language.stem_key(words)
+    return words, stems, frozenset(["".join(words), frozenset(language.stem_key(content) or stems)])

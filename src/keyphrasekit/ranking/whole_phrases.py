@@ -23,6 +23,8 @@ def whole_phrase(phrase: Phrase, analysis: Analysis, compounds: bool = True) -> 
     mentions = analysis.ngrams.get(phrase.key)
     if not mentions or not phrase.spans:
         return phrase
+    if not analysis.english:
+        return phrase
     if all(_is_verbal(mention, analysis) for mention in mentions):
         return None
     names = analysis.names

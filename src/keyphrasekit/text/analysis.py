@@ -6,15 +6,23 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from keyphrasekit.text.broken_words import SOFT_HYPHEN, join_broken_words
-from keyphrasekit.text.candidates import Candidates, Mention, ngram_candidates, noun_candidates
+from keyphrasekit.text.candidates import (
+    Candidates,
+    Mention,
+    chunk_candidates,
+    ngram_candidates,
+    noun_candidates,
+    phrase_candidates,
+)
 from keyphrasekit.text.document import FIELDS, Document, Field, Span, is_missing
-from keyphrasekit.text.keys import Key, stem_key
-from keyphrasekit.text.language import is_english
+from keyphrasekit.text.keys import Key
+from keyphrasekit.text.languages import ENGLISH, language_of
+from keyphrasekit.text.languages.detection import detect
 from keyphrasekit.text.names import find_names
 from keyphrasekit.text.parts_of_speech import tag
 from keyphrasekit.text.phrases import Phrase
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
-from keyphrasekit.text.tokens import Sentence, split_sentences
+from keyphrasekit.text.tokens import Cuts, Sentence, split_sentences
 from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
@@ -24,30 +32,33 @@ _AS_SHOWN = str.maketrans(
 
 
 class Analysis:
-    """A document's sentences. Every other part is worked out on first use."""
+    """A document's sentences and its `language`, which is "auto" or a code. Every other part is worked out on first use."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, language: str = "auto") -> None:
         self.document = document
         texts = {field: getattr(document, field) for field in FIELDS}
         self._texts = {field: join_broken_words(text) for field, text in texts.items() if not is_missing(text)}
-        self.sentences = [Sentence(field, own) for field, text in self._texts.items() for own in split_sentences(text)]
+        self.sentences = self._split(None)
+        self.language = language_of(detect(self.sentences) if language == "auto" else language)
+        self.english = self.language is ENGLISH
+        if not self.english:
+            self.sentences = self._split(self.language.cuts)
         self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
         self._phrases: dict[Key, Phrase | None] = {}
 
     def part(self, sentences: list[Sentence]) -> "Analysis":
         """Some of the sentences as a document of their own, with the whole one's offsets and language."""
-        part = Analysis(Document())
+        part = Analysis(Document(), self.language.code)
         part.document = self.document
         part._texts = self._texts
         part.sentences = sentences
         part.title_length = sum(len(sentence.tokens) for sentence in sentences if sentence.field == "title")
-        part.english = self.english
         return part
 
     @cached_property
     def words(self) -> list[Word]:
         """Every token with its keys, punctuation and markup too. Candidates are places in this list."""
-        return read_words(self.sentences)
+        return read_words(self.sentences, self.language)
 
     @cached_property
     def plain_words(self) -> list[str]:
@@ -56,23 +67,26 @@ class Analysis:
 
     @cached_property
     def tags(self) -> list[str]:
-        """The part of speech of each of `words`."""
+        """The part of speech of each of `words`. Outside English, any word but a function word passes for a noun."""
+        if not self.english:
+            return ["NN" if word.content and word.letters else "X" for word in self.words]
         return [label for sentence in self.sentences for label in tag(sentence.tokens)]
 
     @cached_property
     def ngrams(self) -> Candidates:
         """The runs of up to five words that could be keyphrases."""
-        return ngram_candidates(self.words)
+        return ngram_candidates(self.words) if self.english else phrase_candidates(self.words, self.language)
 
     @cached_property
     def nouns(self) -> Candidates:
         """The noun phrases."""
-        return noun_candidates(self.words, self.tags)
+        return noun_candidates(self.words, self.tags) if self.english else chunk_candidates(self.words, self.ngrams)
 
     @cached_property
     def names(self) -> dict[int, Mention]:
         """For each word in a name of several words, that name."""
-        return {place: name for name in find_names(self.words) for place in range(*name)}
+        names = find_names(self.words) if self.language.capitals_mark_names else ()
+        return {place: name for name in names for place in range(*name)}
 
     @cached_property
     def topical(self) -> list[int]:
@@ -86,20 +100,15 @@ class Analysis:
         counts: Counter[str] = Counter()
         for words, weight in ((self.words[: self.title_length], _TITLE_WEIGHT), (self.words[self.title_length :], 1)):
             keys = (word.key if word.content and word.letters else ("",) for word in words)
-            stems = [part for key in keys for part in stem_key(key)]
+            stems = [part for key in keys for part in self.language.stem_key(key)]
             pairs = [f"{first} {second}" for first, second in itertools.pairwise(stems) if first and second]
             counts.update([*filter(None, stems), *pairs] * weight)
         return counts
 
     @cached_property
-    def english(self) -> bool:
-        """Whether it may be English."""
-        return is_english(self.plain_words)
-
-    @cached_property
     def product(self) -> ProductIndex:
         """Presence as users see it."""
-        return ProductIndex(self.sentences)
+        return ProductIndex(self.sentences, self.language)
 
     @cached_property
     def protocol(self) -> ProtocolIndex:
@@ -116,6 +125,9 @@ class Analysis:
     def slice(self, field: Field, start: int, end: int) -> str:
         """A stretch of the document on one line."""
         return one_line(self._texts[field][start:end])
+
+    def _split(self, cuts: Cuts | None) -> list[Sentence]:
+        return [Sentence(field, own) for field, text in self._texts.items() for own in split_sentences(text, cuts)]
 
     def _spelling(self, spans: Sequence[Span]) -> str:
         """The first mention that can be shown as it is, if there is one."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from keyphrasekit.text.function_words import has_function_edge
 from keyphrasekit.text.keys import Key
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.words import Word
 
 MAX_NGRAM = 5
@@ -43,6 +44,27 @@ def noun_candidates(words: Sequence[Word], tags: Sequence[str]) -> Candidates:
 def ngram_candidates(words: Sequence[Word]) -> Candidates:
     """Runs of up to five words that hold a letter, cross no punctuation and have no function word at an edge."""
     return _group(words, _ngrams(words))
+
+
+def phrase_candidates(words: Sequence[Word], language: Language) -> Candidates:
+    """The n-grams that are put together as a language's terms are. A text all in lower case shows too little of that."""
+    ngrams = list(_ngrams(words))
+    if not language.capitals_mark_names and not any(word.text.istitle() for word in words):
+        return _group(words, ngrams)
+    texts = [word.text for word in words]
+    return _group(words, (mention for mention in ngrams if language.is_phrase(texts[mention.start : mention.end])))
+
+
+def chunk_candidates(words: Sequence[Word], ngrams: Candidates) -> Candidates:
+    """Without a tagger these stand for noun phrases: n-grams that recur, or that fill the gap between function words."""
+
+    def is_chunk(mention: Mention) -> bool:
+        start, end = mention
+        beside = [*words[max(0, start - 1) : start], *words[end : end + 1]]
+        is_free = not any(word.content and word.sentence == words[start].sentence for word in beside)
+        return is_free and all(word.content for word in words[start:end])
+
+    return {key: mentions for key, mentions in ngrams.items() if len(mentions) > 1 or is_chunk(mentions[0])}
 
 
 def mention_key(words: Sequence[Word], mention: Mention) -> Key:

@@ -1,11 +1,21 @@
-"""A user's list of phrases, keyed once, so that a long list costs little for each document."""
+"""A user's list of phrases, keyed once for each language, so that a long list costs little for each document."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from keyphrasekit.text.keys import Key, product_key, word_key
+from keyphrasekit.text.keys import Key
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
+
+
+class _Table(NamedTuple):
+    """The places of the phrases with each key, and how those keys begin."""
+
+    places: dict[Key, list[int]]
+    beginnings: set[Key]
 
 
 class PhraseIndex:
@@ -18,25 +28,33 @@ class PhraseIndex:
         self.entries = entries
         self.phrases = [entry for entry in entries if isinstance(entry, str)]
         self.patterns = [entry for entry in entries if not isinstance(entry, str)]
-        self._places: defaultdict[Key, list[int]] = defaultdict(list)
-        for place, phrase in enumerate(self.phrases):
-            self._places[_caseless(product_key(phrase))].append(place)
-        self._beginnings = {key[:end] for key in self._places for end in range(1, len(key) + 1)}
+        self._tables: dict[str, _Table] = {}
+        self._table(ENGLISH)  # now, before threads and forks share it
 
-    def matching(self, key: Key) -> list[str]:
+    def matching(self, key: Key, language: Language) -> list[str]:
         """The phrases that may have that key."""
-        return [self.phrases[place] for place in self._places.get(_caseless(key), ())]
+        return [self.phrases[place] for place in self._table(language).places.get(_caseless(key, language), ())]
 
-    def within(self, rows: Sequence[Key]) -> list[str]:
+    def within(self, rows: Sequence[Key], language: Language) -> list[str]:
         """The phrases that may be a run in one of the rows of keys, in the list's order."""
+        table = self._table(language)
         places: set[int] = set()
-        for row in map(_caseless, rows):
+        for row in (_caseless(row, language) for row in rows):
             for start in range(len(row)):
                 end = start + 1
-                while end <= len(row) and row[start:end] in self._beginnings:
-                    places.update(self._places.get(row[start:end], ()))
+                while end <= len(row) and row[start:end] in table.beginnings:
+                    places.update(table.places.get(row[start:end], ()))
                     end += 1
         return [self.phrases[place] for place in sorted(places)]
+
+    def _table(self, language: Language) -> _Table:
+        if language.code not in self._tables:
+            places: defaultdict[Key, list[int]] = defaultdict(list)
+            for place, phrase in enumerate(self.phrases):
+                places[_caseless(language.key(phrase), language)].append(place)
+            beginnings = {key[:end] for key in places for end in range(1, len(key) + 1)}
+            self._tables[language.code] = _Table(places, beginnings)
+        return self._tables[language.code]
 
 
 @lru_cache(maxsize=8)
@@ -45,6 +63,6 @@ def index_phrases(entries: tuple[str | re.Pattern[str], ...]) -> PhraseIndex:
     return PhraseIndex(entries)
 
 
-def _caseless(key: Key) -> Key:
-    """A word's key depends on its case, as in SARS and CNNs, and each document decides that. This does not."""
-    return tuple(word_key(word).rstrip("s") for word in key)
+def _caseless(key: Key, language: Language) -> Key:
+    """An English word's key depends on its case, as in SARS and CNNs, and each document decides that. This does not."""
+    return tuple(language.word_key(word).rstrip("s") for word in key) if language is ENGLISH else key

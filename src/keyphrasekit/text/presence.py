@@ -10,7 +10,9 @@ import regex
 from keyphrasekit.text.broken_words import SOFT_HYPHEN
 from keyphrasekit.text.document import Field, Span
 from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import Key, fold, phrase_parts, token_parts, word_key
+from keyphrasekit.text.keys import Key, fold, token_parts, word_key
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.protocol import Runs, protocol_key
 from keyphrasekit.text.tokens import Sentence, Token
 
@@ -30,7 +32,8 @@ _BARRIER = _Unit("", "text", Token("", 0, 0, "noise"), Token("", 0, 0, "noise"))
 class _Index:
     """A document as a row of keys, with a barrier at markup and at each sentence's end."""
 
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
+    def __init__(self, sentences: Iterable[Sentence], language: Language = ENGLISH) -> None:
+        self._language = language
         self._units: list[_Unit] = []
         for field, tokens in sentences:
             for token in tokens:
@@ -71,7 +74,7 @@ class ProductIndex(_Index):
     """Presence by the product key."""
 
     def _keyed_parts(self, token: Token) -> list[tuple[str, Token]]:
-        return [(word_key(part.text), part) for part in token_parts(token)]
+        return [(self._language.word_key(part.text), part) for part in self._language.parts(token)]
 
     @cached_property
     def _keys_by_spelling(self) -> dict[str, str]:
@@ -79,7 +82,9 @@ class ProductIndex(_Index):
 
     def key(self, phrase: str) -> Key:
         """The phrase's product key, where a word that the document holds is read as the document spells it."""
-        return tuple(self._keys_by_spelling.get(fold(part)) or word_key(part) for part in phrase_parts(phrase))
+        language = self._language
+        parts = (part.text for token in language.tokenize(phrase) for part in language.parts(token))
+        return tuple(self._keys_by_spelling.get(fold(part)) or language.word_key(part) for part in parts)
 
     def find(self, phrase: str) -> list[Span]:
         """Every mention. One may end inside "agent-based", but not inside "COVID-19" or "state-of-the-art"."""
@@ -90,9 +95,9 @@ class ProductIndex(_Index):
         return [
             Span(field=first.field, start=first.part.start, end=last.part.end)
             for first, last in self._matches(key)
-            if (first.part.start == first.token.start or _is_loose(first.token))
-            and (last.part.end == last.token.end or _is_loose(last.token))
-            and not (first is last and is_function_word(first.part.text))  # "it" is no mention of IT
+            if (first.part.start == first.token.start or self._is_loose(first.token))
+            and (last.part.end == last.token.end or self._is_loose(last.token))
+            and not (first is last and self._language.is_function_word(first.part.text))  # "it" is no mention of IT
         ]
 
     def has_word(self, word: str) -> bool:
@@ -113,6 +118,12 @@ class ProductIndex(_Index):
             for first, last in pairs
         ]
 
+    def _is_loose(self, token: Token) -> bool:
+        """Whether a compound is made of ordinary words, each of which means something alone."""
+        language = self._language
+        parts = (part.text for part in language.parts(token))
+        return all(len(part) > 1 and not part[0].isdigit() and not language.is_function_word(part) for part in parts)
+
     @cached_property
     def _skeleton(self) -> tuple[list[_Unit], Runs]:
         units = [
@@ -125,8 +136,3 @@ class ProductIndex(_Index):
 def _content_pieces(text: str) -> list[str]:
     plain = regex.sub(r"\p{M}|'s\b", "", unicodedata.normalize("NFD", fold(text)))
     return [piece for piece in regex.findall(r"[\p{L}\p{N}]+", plain) if not is_function_word(piece)]
-
-
-def _is_loose(token: Token) -> bool:
-    """Whether a compound is made of ordinary words, each of which means something alone."""
-    return all(len(p.text) > 1 and not p.text[0].isdigit() and not is_function_word(p.text) for p in token_parts(token))

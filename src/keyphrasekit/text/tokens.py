@@ -1,6 +1,6 @@
 """The one tokeniser: words and punctuation with their offsets, grouped into sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import regex
@@ -8,6 +8,7 @@ import regex
 from keyphrasekit.text.document import Field
 from keyphrasekit.text.markup import noise_spans
 
+Cuts = Callable[[str, int, int], Iterable[tuple[int, int]]]  # a language's own words in a stretch of text
 MAX_WORD_CHARS = 100
 MAX_SENTENCE_TOKENS = 500
 # The control tokens of models and corpora.
@@ -15,7 +16,7 @@ PLACEHOLDER = r"\[(?:absent|digit|sep)\]|<(?:digit|mask|/?s|pad|unk|eos|peos|ext
 
 _RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
 _JOINT = (
-    r"[-‐‑](?:[ \t]?\r?\n[ \t]*+)?|[–/_]"
+    r"[-‐‑](?:[ \t]?\r?\n[ \t]*+)?|[–/_\u200c\u200d]"
     r"|['’](?![sS]\b)"  # O'Brien and don't; a possessive is a token of its own
     r"|(?<=\d)[.,](?=\d)|\.(?=(?:js|NET|net|com|org|io|py)\b)|(?<=\b\p{L}{1,2})&"
 )
@@ -29,7 +30,7 @@ _TOKEN = regex.compile(
     r"|(?P<mark>[^\s\p{Cf}\p{Cc}\p{Cs}])"
 )
 _BLANK_LINE = regex.compile(r"\n[ \t\r]*+\n|[\f\u2029]")
-_SENTENCE_ENDS = frozenset(".!?。！？…")
+_SENTENCE_ENDS = frozenset(".!?。！？…؟۔।")
 _AFTER_ABBREVIATION = frozenset(["The", "This", "These", "We", "It", "In", "Our", "However", "They", "A", "An"])
 
 
@@ -49,26 +50,34 @@ class Sentence(NamedTuple):
     tokens: list[Token]
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, cuts: Cuts | None = None) -> list[Token]:
     """Split a text, keeping COVID-19, C++, .NET, 802.11 and state-of-the-art whole."""
     tokens: list[Token] = []
     position = 0
     for start, end in noise_spans(text):
-        tokens.extend(_scan(text, position, start))
+        tokens.extend(_with_cuts(text, position, start, cuts))
         tokens.append(Token(text[start:end], start, end, "noise"))
         position = end
-    tokens.extend(_scan(text, position, len(text)))
+    tokens.extend(_with_cuts(text, position, len(text), cuts))
     return tokens
 
 
-def split_sentences(text: str) -> list[list[Token]]:
+def split_sentences(text: str, cuts: Cuts | None = None) -> list[list[Token]]:
     """Tokens by sentence. A single line break ends nothing, since text is often hard-wrapped."""
     sentences: list[list[Token]] = []
-    for token in tokenize(text):
+    for token in tokenize(text, cuts):
         if not sentences or _ends(sentences[-1], token, text):
             sentences.append([])
         sentences[-1].append(token)
     return sentences
+
+
+def _with_cuts(text: str, start: int, end: int, cuts: Cuts | None) -> Iterator[Token]:
+    for first, last in cuts(text, start, end) if cuts else ():
+        yield from _scan(text, start, first)
+        yield Token(text[first:last], first, last, "word" if last - first <= MAX_WORD_CHARS else "noise")
+        start = last
+    yield from _scan(text, start, end)
 
 
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
