@@ -13,6 +13,7 @@ from keyphrasekit.errors import InputError, needing_extras
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.store.config import read_json, reading
 
+ADAPTER_FILE = "adapter_config.json"
 _PREFIX = re.compile(r"^(?:base_model\.model\.)?(?:model\.|bert\.|encoder\.(?=encoder\.|embeddings\.))?")
 _TIED = ("shared", "encoder.embed_tokens", "decoder.embed_tokens", "lm_head")  # BART's one matrix of embeddings
 _OLD_NAMES = {"gamma": "weight", "beta": "bias"}
@@ -25,8 +26,8 @@ class Tensors:
         self._folder = folder
         self._readers = (_readers(base) if base else {}) | _readers(folder)
         self._lora_scale = 0.0
-        if (folder / "adapter_config.json").is_file():
-            with reading(folder / "adapter_config.json") as path:
+        if (folder / ADAPTER_FILE).is_file():
+            with reading(folder / ADAPTER_FILE) as path:
                 adapter = read_json(path)
                 self._lora_scale = adapter["lora_alpha"] / adapter["r"]
 

@@ -57,7 +57,7 @@ def load_encoder(weights: Weights, **changes: Any) -> Any:
             name.removeprefix("encoder."): w for name, w in load_file(path).items() if name.startswith("encoder.")
         }
         model.load_state_dict(trained, strict=not weights.base)
-    return model.eval()
+    return _with_adapter(model, Tensors(weights.folder, None))
 
 
 @quietly()
@@ -66,6 +66,10 @@ def load_seq2seq(weights: Weights) -> Any:
     tensors = Tensors(weights.folder, None)
     source = weights.base_folder() if weights.base else weights.folder
     model = AutoModelForSeq2SeqLM.from_pretrained(source, dtype=torch.float32)
+    return _with_adapter(model, tensors)
+
+
+def _with_adapter(model: Any, tensors: Tensors) -> Any:
     for name, module in model.named_modules():
         if (update := tensors.lora_update(name)) is not None:
             module.weight.data += torch.from_numpy(update)

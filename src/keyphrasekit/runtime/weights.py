@@ -44,7 +44,7 @@ class Weights:
                 from transformers import AutoTokenizer
             tokenizer = AutoTokenizer.from_pretrained(self.folder).backend_tokenizer
         else:
-            with reading(self.folder / "tokenizer.json") as path:
+            with reading(self.tokenizer_folder() / "tokenizer.json") as path:
                 tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -65,9 +65,14 @@ class Weights:
         assert self.base
         return fetch(*self.base, **self.hub)
 
+    def tokenizer_folder(self) -> Path:
+        """An encoder's adapter leaves even the tokenizer to its base."""
+        is_borrowed = self.base and not any(self.folder.glob("tokenizer*"))
+        return self.base_folder() if is_borrowed else self.folder
+
     def special_token(self, role: str) -> str:
         """The text of a token such as "cls" or "eos"."""
-        with reading(self.folder / "tokenizer_config.json") as path:
+        with reading(self.tokenizer_folder() / "tokenizer_config.json") as path:
             token = read_json(path)[f"{role}_token"]
             return str(token["content"] if isinstance(token, dict) else token)
 

@@ -29,6 +29,7 @@ class HeadSettings:
     """With a `base_revision`, a saved folder holds only the weights that were trained, and the base has the rest.
 
     With `projection`, it also maps a document's mean state to the base model's embeddings of its keyphrases.
+    With `skips_spaces`, a piece that only marks a word's start is left out, so that a word's first piece says something.
     """
 
     base_model: str
@@ -37,6 +38,8 @@ class HeadSettings:
     width: int
     max_tokens: int
     projection: bool = False
+    skips_spaces: bool = False
+    languages: tuple[str, ...] = ("en",)  # that it has learned from
 
 
 class SpanModel:
@@ -62,8 +65,10 @@ class SpanModel:
     @cached_property
     def make_windows(self) -> WindowMaker:
         """Cuts a document into what one pass reads."""
+        settings = self.settings
         first, separator, unknown = map(self.weights.special_id, ("cls", "sep", "unk"))
-        return WindowMaker(self.weights.tokenizer, first, separator, unknown, self.settings.max_tokens)
+        tokenizer = self.weights.tokenizer
+        return WindowMaker(tokenizer, first, separator, unknown, settings.max_tokens, settings.skips_spaces)
 
     @cached_property
     def layers(self) -> dict[str, Layers]:

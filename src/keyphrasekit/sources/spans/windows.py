@@ -28,13 +28,16 @@ class Window(NamedTuple):
 class WindowMaker:
     """Tokenises word by word, so that no offset has to be mapped back, and no text can act as a special token."""
 
-    def __init__(self, tokenizer: Any, first: int, separator: int, unknown: int, max_tokens: int) -> None:
+    def __init__(
+        self, tokenizer: Any, first: int, separator: int, unknown: int, max_tokens: int, skips_spaces: bool
+    ) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
         self._first = first
         self._separator = separator
         self._unknown = unknown
+        self._space = tokenizer.token_to_id("▁") if skips_spaces else None
         self._limit = max_tokens - 3
         self._pieces = lru_cache(maxsize=25_000)(self._tokenize)
 
@@ -72,4 +75,4 @@ class WindowMaker:
         elif is_acronym and is_function_word(text.lower()) and not is_function_word(text):
             text = f"{text[0]}X{text[1:]}"  # an uncased encoder would read WHO as "who", but takes WXHO for a name
         ids: list[int] = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
-        return ids[:_MAX_PIECES] or [self._unknown]
+        return [piece for piece in ids if piece != self._space][:_MAX_PIECES] or [self._unknown]

@@ -62,7 +62,7 @@ def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rat
 
     def span_step(batch: Sequence[Document]) -> None:
         learns = torch.ones(len(heads.heads), dtype=torch.bool)
-        if examples := [e for document in _labelled(batch) for e in labelled_windows(heads, document, learns)]:
+        if examples := [e for d in _labelled(batch) for e in labelled_windows(heads, Analysis(d), learns)]:
             _step(heads, heads(send_to_device(examples, device)))
 
     return Rates(tagging, rate(bart_step), rate(span_step), mining, banking, overhead)

@@ -26,6 +26,8 @@ class EncoderRecipe(Section):
     specialists: dict[HeadName, Annotated[list[str], Field(min_length=1)]] = {}
     width: PositiveInt = 128
     max_tokens: Annotated[int, Field(ge=16)] = 512
+    layers: PositiveInt | None = None
+    lora_rank: PositiveInt | None = None
     freeze_embeddings: bool = False
     dropout: Share | None = None
     learning_rate: PositiveFloat = 5e-5

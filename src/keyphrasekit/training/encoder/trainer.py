@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import logging
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,13 +29,14 @@ from keyphrasekit.store.files import describe, fetch
 from keyphrasekit.store.publishing import Destination
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import stem_key
 from keyphrasekit.training.checkpoints import check_plan, saved_checkpoints, write_json
 from keyphrasekit.training.encoder.label_loss import LabelLoss
 from keyphrasekit.training.encoder.modeling import Example, HeadedEncoder
 from keyphrasekit.training.encoder.recipe import EncoderRecipe, HeadTraining
+from keyphrasekit.training.gold import gold_ngrams
 
 logger = logging.getLogger(__name__)
+_LEARNED = 0.05  # the share of the documents that makes a language one of the model's
 _POOL = 16  # batches that are sorted by length together: more pads less, and mixes the domains less
 
 
@@ -68,12 +70,10 @@ def train_encoders(recipe: HeadTraining, checkpoints: Path, hub: Destination | N
     return {name: checkpoints / name / "trained" for name in recipe.encoders}
 
 
-def labelled_windows(model: HeadedEncoder, document: Document, learns: torch.Tensor) -> Iterator[Example]:
-    """The document's windows that hold a keyphrase. A mention is one if its stem key is a label's."""
-    analysis = Analysis(document)
-    labels = {stem_key(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
-    gold = torch.tensor([stem_key(key) in labels for key in analysis.ngrams], dtype=torch.bool)
-    rows = model.label_loss.rows(document) if model.label_loss else ()
+def labelled_windows(model: HeadedEncoder, analysis: Analysis, learns: torch.Tensor) -> Iterator[Example]:
+    """The document's windows that hold a keyphrase."""
+    gold = torch.tensor(gold_ngrams(analysis), dtype=torch.bool)
+    rows = model.label_loss.rows(analysis.document) if model.label_loss else ()
     for arrays in model.make_windows(analysis):
         window = Window(*map(torch.tensor, arrays))
         if gold[window.phrases].any():
@@ -97,13 +97,20 @@ def _train(
         embed = MeanEmbedder(Weights(fetch(plan.base_model, plan.base_revision)), Runtime.choose(accelerator.device))
         model.label_loss = LabelLoss([d for own in data.values() for d in own], embed, plan.bank_weight)
     examples: list[Example] = []
+    languages: Counter[str] = Counter()
     for domain, documents in data.items():
         learns = torch.tensor([domain in plan.specialists.get(head, data) for head in plan.heads])
         progress = tqdm(documents if learns.any() else [], f"Reading {domain}", unit="doc", disable=None)
-        found = [example for document in progress for example in labelled_windows(model, document, learns)]
+        found: list[Example] = []
+        for analysis in map(Analysis, progress):
+            found += labelled_windows(model, analysis, learns)
+            languages[analysis.language.code] += 1
         if learns.any() and not found:
             raise InputError(f"data.{domain}: no keyphrase stands in its text, so the heads have nothing to learn")
         examples += found * recipe.data[domain].repeat
+    known = {code for code, count in languages.items() if count >= _LEARNED * languages.total()}
+    known |= set(model.settings.languages if plan.start else ())
+    model.settings = replace(model.settings, languages=tuple(sorted(known)))
 
     groups = [
         {"params": [weight for weight in model.encoder.parameters() if weight.requires_grad], "lr": plan.learning_rate},
@@ -159,13 +166,19 @@ def new_model(plan: EncoderRecipe) -> HeadedEncoder:
         if model.settings.heads != plan.heads:
             raise InputError(f"start: {plan.start} has the heads {model.settings.heads}, not {plan.heads}")
     else:
-        settings = HeadSettings(plan.base_model, plan.base_revision, list(plan.heads), plan.width, plan.max_tokens)
-        model = HeadedEncoder.from_base(settings, plan.dropout)
+        settings = HeadSettings(
+            plan.base_model, plan.base_revision, list(plan.heads), plan.width, plan.max_tokens, skips_spaces=True
+        )
+        model = HeadedEncoder.from_base(settings, plan.dropout, plan.layers)
         base = describe(plan.base_model, plan.base_revision)
         model.settings = replace(settings, base_model=str(base["name"]), base_revision=base["revision"])
     model.encoder.get_input_embeddings().requires_grad_(not plan.freeze_embeddings)
     if getattr(model.encoder, "pooler", None) is not None:
         model.encoder.pooler.requires_grad_(False)
+    if plan.lora_rank:
+        if plan.start or not model.settings.base_revision:
+            raise InputError("lora_rank needs a base_model on the Hub, and no start: only the adapter is saved")
+        model.add_adapter(plan.lora_rank)
     return model
 
 

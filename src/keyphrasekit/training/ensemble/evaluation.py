@@ -67,7 +67,7 @@ def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[LearnerOutputs]]) -
 
 
 def _scores(weigher: Weigher, output: LearnerOutputs, strategies: Sequence[str]) -> list[tuple[float, float, float]]:
-    analysis = Analysis(output.document)
+    analysis = Analysis(output.document, output.language.code)
     profile = weigher.profile(output.topics, output.vector, output.genre)
     rows = []
     for name in strategies:
@@ -76,8 +76,9 @@ def _scores(weigher: Weigher, output: LearnerOutputs, strategies: Sequence[str])
         if name in CLEANED:
             found = (analysis.phrase(analysis.product.key(text)) for text in best)
             whole = (phrase and whole_phrase(phrase, analysis) for phrase in found)
-            cleaned = tidy(phrase.scored(score) for phrase, score in zip(whole, scores[order], strict=True) if phrase)
+            scored = (phrase.scored(score) for phrase, score in zip(whole, scores[order], strict=True) if phrase)
+            cleaned = tidy(scored, language=output.language)
             best = [phrase["keyphrase"] for phrase in itertools.islice(cleaned, 5)]
         case = Case(best[:5], list(map(list, output.document.keyphrases)), [])
-        rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng")["all", 5]], "mean-f1"))
+        rows.append(average([count(case, [5], PROTOCOLS["pke"], "meng", output.language.code)["all", 5]], "mean-f1"))
     return rows

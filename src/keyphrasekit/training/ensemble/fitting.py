@@ -76,7 +76,7 @@ class _Documents:
 
     def __init__(self, weigher: Weigher, groups: Sequence[Sequence[LearnerOutputs]]) -> None:
         self._weigher = weigher
-        self._trials = [Trial.of(own.document, own.ranks, 1 / len(group)) for group in groups for own in group]
+        self._trials = [Trial.of(own, 1 / len(group)) for group in groups for own in group]
         self._profiles = [weigher.profile(own.topics, own.vector, own.genre) for group in groups for own in group]
 
     def trials(self, strategy: str) -> Trials:
@@ -85,4 +85,4 @@ class _Documents:
 
 
 def _hits_in_top_five(output: LearnerOutputs) -> list[int]:
-    return [sum(match_labels(ranking[:5], output.document)[0]) for ranking in output.ranks.rankings]
+    return [sum(match_labels(ranking[:5], output.document, output.language)[0]) for ranking in output.ranks.rankings]

@@ -21,6 +21,8 @@ from keyphrasekit.store.journal import Journal
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.genre import Genre
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
 
 
 class LearnerOutputs(NamedTuple):
@@ -31,6 +33,7 @@ class LearnerOutputs(NamedTuple):
     topics: Vector
     vector: Floats
     genre: Genre
+    language: Language = ENGLISH
 
 
 def gather(
@@ -67,7 +70,9 @@ def gather(
             rankings = [cached(models[name], partial(_ranking, own), doc) for name, own in learners.entries.items()]
             vector = cached(None if learners.embedder else encoders, partial(_listed_vector, learners), doc)
             vector = np.array(vector, np.float32)
-            outputs.append(LearnerOutputs(document, RankMatrix(rankings), doc.topics, vector, Genre.of(doc.analysis)))
+            ranks = RankMatrix(rankings)
+            genre = Genre.of(doc.analysis)
+            outputs.append(LearnerOutputs(document, ranks, doc.topics, vector, genre, doc.analysis.language))
     return outputs
 
 

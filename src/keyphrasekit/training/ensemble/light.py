@@ -10,7 +10,7 @@ from keyphrasekit.sources.learners.light import LightExtractor
 from keyphrasekit.sources.learners.light_features import SLOTS, feature_slots
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import stem_key
+from keyphrasekit.training.gold import gold_ngrams
 
 _CUTS = [n / 50 for n in range(2, 20)]
 
@@ -21,9 +21,8 @@ def fit_light(documents: Iterable[Document]) -> LightExtractor:
     gold = []
     for document in documents:
         analysis = Analysis(document)
-        labels = {stem_key(analysis.product.key(variant)) for variants in document.keyphrases for variant in variants}
         tables.append(feature_slots(analysis))
-        gold += [stem_key(key) in labels for key in analysis.ngrams]
+        gold += gold_ngrams(analysis)
     slots = np.concatenate(tables)
     hits = np.array(gold)
     starts = np.arange(0, slots.size + 1, slots.shape[1], dtype=np.int32)

@@ -1,0 +1,115 @@
+"""Draw the documents for the multilingual ensemble: English, Russian and Chinese.
+
+    python datasets_scripts/multilingual.py CORPORA runs/languages
+
+No test file is read, and nothing in French or Portuguese, so that those show what a new language gets.
+"""
+
+import argparse
+import itertools
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from all_subjects import subjects
+from shipped_corpus import scaled, shuffled, without_general_terms
+
+from keyphrasekit.corpora.documents import read_documents
+from keyphrasekit.store.atomic import write_text
+from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.document import Document
+
+EACH_SUBJECT = 380
+COMPUTING = 4_400
+# In words. Most keyphrases come early, so openings teach more in the same time.
+STORY_LEAD = 200
+ABSTRACT_LEAD = 90
+ASIDE = 150  # of each language's training documents, for the diagnosis
+
+
+def head_first(document: Document, link: str) -> Document:
+    """The document with each noun phrase turned round, as Romance languages and Arabic build theirs.
+
+    "statistical machine translation" becomes "translation of machine statistical", in the text and in the labels.
+    Without this, the heads learn that a keyphrase holds no preposition and ends in its noun.
+    """
+    analysis = Analysis(document, "en")
+    tokens = [(sentence.field, token) for sentence in analysis.sentences for token in sentence.tokens]
+    is_noun = {word.key: tag.startswith("NN") for word, tag in zip(analysis.words, analysis.tags, strict=True)}
+
+    def turned(words: list[str], field: str) -> str:
+        if field == "text" and all(word[0].isupper() for word in words):  # a name
+            return " ".join(words)
+        linked = [f"{link} {word}" if is_noun.get(analysis.language.key(word)) else word for word in words[-2::-1]]
+        return " ".join([words[-1], *linked])
+
+    texts = {"title": document.title, "text": document.text}
+    inside = {}
+    for start, end in sorted((m for mentions in analysis.nouns.values() for m in mentions), reverse=True):
+        field = tokens[start][0]
+        words = [token.text for _, token in tokens[start:end]]
+        text = texts[field]
+        texts[field] = text[: tokens[start][1].start] + turned(words, field) + text[tokens[end - 1][1].end :]
+        for first in range(len(words)):
+            for last in range(first + 2, len(words) + 1):
+                part = words[first:last]
+                inside[analysis.language.key(" ".join(part))] = turned(part, field)
+    labels = [inside.get(analysis.language.key(label), label) for label in document.labels]
+    return replace(document, **texts, keyphrases=tuple((label,) for label in labels))
+
+
+def lead(document: Document, words: int = STORY_LEAD) -> Document:
+    """A document's first sentences."""
+    opening = " ".join(document.text.split()[:words])
+    return replace(document, text=re.sub(r"(?<=[.!?]) [^.!?]*$", "", opening))
+
+
+def mixed(documents: Iterable[Document]) -> list[Document]:
+    """English documents, of which half are turned round, with "of" or with the "de" of many Romance languages."""
+    links = itertools.cycle([None, "of", None, "de"])
+    return [head_first(document, link) if link else document for document, link in zip(documents, links, strict=False)]
+
+
+def draw(corpora: Path) -> dict[str, list[Document]]:
+    """Every file to write, by name."""
+
+    def read(name: str, split: str) -> list[Document]:
+        documents = shuffled(list(read_documents((corpora / name).glob(f"{split}.jsonl*"), labelled=True)))
+        return documents[: scaled(len(documents))]
+
+    fields = [document for own in subjects(corpora, "fields").values() for document in own[-scaled(EACH_SUBJECT) :]]
+    computing = map(without_general_terms, subjects(corpora, "acm")[None][-scaled(COMPUTING) :])
+    abstracts = [lead(d, ABSTRACT_LEAD) if n % 3 else d for n, d in enumerate(shuffled([*fields, *computing]))]
+    stories = read("duc", "train")
+    files = {
+        "english": mixed(abstracts),
+        "readers": mixed(map(lead, stories[: len(stories) // 2] + read("kpcrowd", "train"))),
+    }
+    unseen = {"english": (read("fields", "validation")[: scaled(2 * ASIDE + 200)], scaled(2 * ASIDE))}
+    unseen["readers"] = (stories[len(stories) // 2 :] + read("duc", "validation"), len(stories) // 2)
+    for name, corpus in (("russian", "languages/ru_news"), ("chinese", "languages/zh_papers")):
+        documents = read(corpus, "train")
+        files[name] = list(map(lead, documents[scaled(ASIDE) :]))
+        unseen[name] = (documents[: scaled(ASIDE)] + read(corpus, "validation"), scaled(ASIDE))
+    for name, (documents, diagnosed) in unseen.items():
+        files[f"diagnosis-{name}"] = documents[:diagnosed]
+        files[f"tuning-{name}"] = documents[diagnosed::2]
+        files[f"held-out-{name}"] = documents[diagnosed + 1 :: 2]
+    return files
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("output", type=Path)
+    args = parser.parse_args()
+    for name, documents in draw(args.corpora).items():
+        rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
+        write_text(args.output / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        print(f"{name}: {len(documents):,} documents")
+
+
+if __name__ == "__main__":
+    main()
