@@ -22,7 +22,7 @@ from keyphrasekit.pages.cards import table
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.store.files import bundled
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
-from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
+from keyphrasekit.training.ensemble.evaluation import Evaluation
 from keyphrasekit.training.ensemble.fitting import Fit
 from keyphrasekit.training.ensemble.recipe import EnsembleRecipe, trained_learners
 from keyphrasekit.training.ensemble.run import FitSettings, fit_splits
@@ -58,7 +58,7 @@ def show_tables(runs: dict[int, Run]) -> None:
         [name, *(spread([100 * e.means(name)[n] for e in evaluations], 1) for n in range(3))]
         for name in evaluations[0].values
     ]
-    show(f"Table 2: learners and strategies ({SIGNATURE})", ["Name", "P@5", "R@5", "F1@5"], rows)
+    show(f"Table 2: learners and strategies ({evaluation.signature})", ["Name", "P@5", "R@5", "F1@5"], rows)
     rows = [
         [name, *(spread([f.qualities[name][n] or np.nan for f in fits], 3) for n in range(3))] for name in DIAGNOSERS
     ]

@@ -31,10 +31,9 @@ def library_code(code: str) -> str:
 @lru_cache(maxsize=100_000)
 def snowball_stem(code: str, word: str) -> str:
     """A word in lower case by its stem. A stemmer is made each time, which is cheap, since threads cannot share one."""
-    is_word = not any(map(str.isdigit, word))
-    return (
-        str(_stemmer(code).stemWord(word.encode(errors="replace").decode())) if is_word and has_stemmer(code) else word
-    )
+    if any(map(str.isdigit, word)) or not has_stemmer(code):
+        return word
+    return str(_stemmer(code).stemWord(word.encode(errors="replace").decode()))
 
 
 @lru_cache

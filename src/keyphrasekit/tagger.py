@@ -3,21 +3,24 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from keyphrasekit.ensemble import multilingual
 from keyphrasekit.ensemble.extraction import Extraction
+from keyphrasekit.ensemble.multilingual import Multilingual, OtherLanguages, is_multilingual
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.ranking.descriptive import descriptive
 from keyphrasekit.ranking.generation import Generation
 from keyphrasekit.ranking.indexer import Indexer
 from keyphrasekit.ranking.options import ExtractionOptions, GenerationOptions
+from keyphrasekit.ranking.routing import by_language
 from keyphrasekit.ranking.selection import Ranking, select
 from keyphrasekit.ranking.themes import in_sections
 from keyphrasekit.runtime.choice import Runtime
-from keyphrasekit.runtime.embeddings import opening_embedder
+from keyphrasekit.runtime.embeddings import MINILM, opening_embedder
 from keyphrasekit.runtime.threads import ordered_map, thread_count
 from keyphrasekit.sources.vocabulary.meaning import label_embeddings
 from keyphrasekit.store.files import fetch, shipped_model
@@ -35,7 +38,7 @@ class Tagger:
 
     Args:
         method: "generate" gives present and absent phrases. "extract" gives present ones, and is faster.
-        model: A folder or a Hub id. By default it is the shipped model.
+        model: A folder or a Hub id. By default it is the shipped model for each document's language.
         device: Such as "cpu" or "cuda:0". By default it is a GPU, if torch is installed and can use one.
         backend: "ctranslate2", "transformers" (the reference), or "auto".
         dtype: Of the decoder, on the transformers back end.
@@ -83,6 +86,8 @@ class Tagger:
         elif model is not None:
             self._arguments |= {"model": model, "revision": self.folder.name, "cache_dir": cache_dir}
         self._models: dict[str, Any] = {}
+        self._by_language = model is None
+        self._others = OtherLanguages(self._runtime, **self._hub)
         self.model = self._prepare({})[0]
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
@@ -101,13 +106,15 @@ class Tagger:
         if chosen.num_workers is not None:
             threads = min(threads, chosen.num_workers)
 
-        def rank(analyses: Iterable[Analysis]) -> Iterable[Ranking]:
-            rankings: Iterable[Ranking] = model.rank(analyses, chosen, threads)
-            return map(descriptive, rankings) if chosen.style == "descriptive" else rankings
+        def rank_others(analyses: Iterable[Analysis]) -> Iterable[Ranking]:
+            return _rank(self._others.model(chosen), chosen, threads, analyses)
 
-        analyses = map(Analysis, documents)
-        rankings = in_sections(rank, analyses) if model.takes_sections(chosen) else rank(analyses)
-        return in_shape(shape, _results(rankings, chosen, threads))
+        rank = partial(_rank, model, chosen, threads)
+        analyses = (Analysis(document, chosen.language) for document in documents)
+        rankings = (
+            by_language(rank, rank_others, analyses, 2 * chosen.batch_size) if self._by_language else rank(analyses)
+        )
+        return in_shape(shape, self._results(rankings, chosen, threads))
 
     def __repr__(self) -> str:
         return f"Tagger({self.method!r}, model={str(self.folder)!r})"
@@ -141,6 +148,7 @@ class Tagger:
         """Changes with the model's files, and with those of the learners that were supplied."""
         sources = [Path(learner.partition("=")[2]) for learner in self._learners if "=" in learner]
         folders = [self.folder, *filter(Path.is_dir, sources)]
+        folders += [shipped_model(multilingual.FOLDER)] if self._by_language else []
         return files_digest(filter(Path.is_file, sources), salt="".join(map(folder_digest, folders)))
 
     @property
@@ -156,6 +164,8 @@ class Tagger:
     def diagnose(self, inputs: Any, strategy: str | None = None) -> Any:
         """Each document's shares of the `topics`, its `difficulty` and `discrimination`, and the learners' `weights`.
 
+        A document that goes to the ensemble for other languages also has that one's `topic_words`.
+
         Args:
             inputs: One document or many, as for a call.
             strategy: Whose weights to give, if not those of the tagger's own.
@@ -163,7 +173,14 @@ class Tagger:
         self._ensemble()
         model, chosen = self._prepare({"strategy": strategy} if strategy else {})
         shape, documents = read_inputs(inputs, chosen.max_chars)
-        return in_shape(shape, (model.diagnose(Analysis(document), chosen) for document in documents))
+
+        def diagnosis(analysis: Analysis) -> dict[str, Any]:
+            if analysis.english or not self._by_language:
+                return dict(model.diagnose(analysis, chosen))
+            other = self._others.model(chosen)
+            return other.diagnose(analysis, chosen) | {"topic_words": list(map(list, other.topic_model.words))}
+
+        return in_shape(shape, (diagnosis(Analysis(document, chosen.language)) for document in documents))
 
     def beams(self, inputs: Any, **options: Any) -> Any:
         """Everything that the generator writes for each document, before any filter: dicts with `text` and `score`.
@@ -176,7 +193,7 @@ class Tagger:
             raise AttributeError("only a generator has beams")
         model, chosen = self._prepare(options)
         shape, documents = read_inputs(inputs, chosen.max_chars)
-        decoded = model.decode(map(Analysis, documents), chosen)
+        decoded = model.decode((Analysis(document, chosen.language) for document in documents), chosen)
         return in_shape(shape, ([beam.shown() for beam in own.beams()] for own in decoded))
 
     def save_pretrained(self, save_directory: str | Path) -> None:
@@ -194,43 +211,63 @@ class Tagger:
     def _prepare(self, options: dict[str, Any]) -> tuple[Any, Any]:
         """The options of a call, and the model in the precision of their preset, with the parts that they need."""
         chosen = self._options_class(**self._defaults | self._options_class.check(options))
-        precision = "float32" if chosen.preset == "best" else "int8"
+        precision = chosen.precision
         if precision not in self._models:
             runtime = replace(self._runtime, precision=precision)
             if is_indexer(self.folder):
                 self._models[precision] = Indexer(self.folder, runtime, **self._hub)
+            elif is_multilingual(self.folder):
+                self._models[precision] = Multilingual(self.folder, runtime, self._learners, **self._hub)
             elif self.method == "generate":
                 self._models[precision] = Generation(self.folder, runtime, **self._hub)
             else:
                 self._models[precision] = Extraction(self.folder, runtime, self._learners, **self._hub)
+        if self._by_language and chosen.language not in ("auto", "en"):
+            self._others.model(chosen)
+            return self._models[precision], chosen
         self._models[precision].load(chosen)
-        if chosen.vocabulary and chosen.vocabulary.has_ids and chosen.preset != "fast":
+        has_meanings = chosen.vocabulary and chosen.vocabulary.has_ids and chosen.preset != "fast"
+        if chosen.vocabulary and has_meanings and not isinstance(self._models[precision], Multilingual):
             label_embeddings(chosen.vocabulary, opening_embedder())
         return self._models[precision], chosen
 
     def _ensemble(self) -> Extraction:
-        if not isinstance(self.model, Extraction):
+        if self.method != "extract" or not isinstance(self.model, Extraction):
             raise AttributeError("only the method 'extract' has learners, topics and a diagnosis")
         return self.model
 
+    @cached_property
+    def _knows_other_languages(self) -> bool:
+        if isinstance(self.model, Indexer):
+            return self.model.settings.base_models["embedder"]["name"] != MINILM[0]
+        return self._by_language or isinstance(self.model, Multilingual)
 
-def _results(rankings: Iterable[Ranking], options: Any, threads: int) -> Iterator[list[Keyphrase]]:
-    def selected(ranking: Ranking) -> tuple[Ranking, list[Keyphrase]]:
-        return ranking, select(ranking, options)
+    def _results(self, rankings: Iterable[Ranking], options: Any, threads: int) -> Iterator[list[Keyphrase]]:
+        def selected(ranking: Ranking) -> tuple[Ranking, list[Keyphrase]]:
+            is_foreign = self._knows_other_languages and not ranking.analysis.english
+            return ranking, select(ranking, options, self._others.embedder if is_foreign else None)
 
-    warned = False
-    embeds = options.vocabulary and options.vocabulary.has_ids
-    results = ordered_map(selected, rankings, threads) if embeds else map(selected, rankings)
-    for position, (ranking, keyphrases) in enumerate(results):
-        if not warned and not ranking.analysis.english:
-            warned = True
-            name = ranking.analysis.document.id
-            warnings.warn(
-                f"document {position if name is None else name} does not look like English, and the shipped models "
-                "are English: such documents get poor results, and no free phrases from outside their own text",
-                stacklevel=4,
-            )
-        yield keyphrases
+        must_warn = not self._knows_other_languages
+        embeds = options.vocabulary and options.vocabulary.has_ids
+        results = ordered_map(selected, rankings, threads) if embeds else map(selected, rankings)
+        for position, (ranking, keyphrases) in enumerate(results):
+            if must_warn and not ranking.analysis.english:
+                must_warn = False
+                name = ranking.analysis.document.id
+                warnings.warn(
+                    f"document {position if name is None else name} does not look like English, and the model that "
+                    "was named is for English: without a model, each document gets one for its language",
+                    stacklevel=4,
+                )
+            yield keyphrases
+
+
+def _rank(model: Any, options: Any, threads: int, analyses: Iterable[Analysis]) -> Iterable[Ranking]:
+    def rank(analyses: Iterable[Analysis]) -> Iterable[Ranking]:
+        rankings: Iterable[Ranking] = model.rank(analyses, options, threads)
+        return map(descriptive, rankings) if options.style == "descriptive" else rankings
+
+    return in_sections(rank, analyses) if model.takes_sections(options) else rank(analyses)
 
 
 def _unpickle(arguments: dict[str, Any], digest: str, release: str) -> Tagger:

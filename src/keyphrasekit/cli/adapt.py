@@ -1,4 +1,4 @@
-"""Fit the generator to your own documents, with or without labels, and report whether it got better."""
+"""Fit a model to your own documents, with or without labels, and report whether it got better."""
 
 import argparse
 import sys
@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--labelled", action="append", metavar="FILE", help="more documents, with keywords; may be repeated")
     add("--held-out", action="append", metavar="FILE", help="report on this file, not on a fifth of the labelled ones")
     add("--vocabulary", metavar="FILE", help="learn to give this thesaurus's subjects, from records that have them")
-    add("--embedder", metavar="M", help="with --vocabulary, a BERT-like sentence model (all-MiniLM-L6-v2)")
+    add("--embedder", metavar="M", help="with --vocabulary, a BERT-like sentence model (by the records' language)")
     add("--time-budget", type=float, metavar="MINUTES", help="the stages are cut to fit it (30)")
-    add("--model", metavar="M", help="the generator to start from (the shipped one)")
+    add("--model", metavar="M", help="the model to start from (the shipped one for the documents' language)")
     add("--checkpoints", metavar="FOLDER", help="from which a rerun resumes (FOLDER-checkpoints)")
     add("--seed", type=int, metavar="N", help="for the splits and the training (1)")
     add("--overwrite", action="store_true", help="replace a model that another run left in FOLDER")

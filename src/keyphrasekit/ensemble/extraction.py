@@ -75,6 +75,9 @@ class Extraction(Ensemble):
     def _profile(self, doc: LearnerInput) -> Profile:
         return self.weigher.profile(doc.topics, self.learner_set.vector(doc), Genre.of(doc.analysis))
 
+    def _weights(self, doc: LearnerInput, strategy: str) -> Vector:
+        return self.weigher.weights(strategy, self._profile(doc) if strategy in ("adaptive", "paper") else None)
+
     def _without_vote(self, analysis: Analysis) -> Ranking:
         """By default at most `DEPTH` phrases are shown, and at least the best."""
         scores = self.light(analysis)
@@ -89,8 +92,7 @@ class Extraction(Ensemble):
         """Only the learners that have any weight are asked."""
         doc = self.learner_input(analysis)
         strategy = self._strategy(options)
-        profile = self._profile(doc) if strategy in ("adaptive", "paper") else None
-        weights = self.weigher.weights(strategy, profile)
+        weights = self._weights(doc, strategy)
         entries = self.learner_set.entries.values()
         outputs = [entry.learner(doc) if weight else {} for entry, weight in zip(entries, weights, strict=True)]
         rule = self.weigher.rules[strategy]

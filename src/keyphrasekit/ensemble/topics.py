@@ -83,5 +83,11 @@ def digamma(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def topic_terms(analysis: Analysis) -> list[tuple[str, str]]:
     """Each content word's stem and spelling."""
+    if not analysis.english:
+        return [
+            ("".join(word.stem), word.text)
+            for word in analysis.words
+            if word.content and word.letters and word.text[1:]
+        ]
     words = (word for word in analysis.plain_words if _WORD.fullmatch(word) and not is_function_word(word))
     return [(" ".join(protocol_key(word)), word) for word in words]

@@ -7,10 +7,13 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from keyphrasekit.ensemble.configuration import MODEL_TYPE
 from keyphrasekit.errors import InputError, suggestion
-from keyphrasekit.pipelines.tasks import KeyphraseExtractionPipeline, KeyphraseGenerationPipeline, ModelName
+from keyphrasekit.pipelines.tasks import (
+    KeyphraseExtractionPipeline,
+    KeyphraseGenerationPipeline,
+    ModelName,
+    default_model,
+)
 from keyphrasekit.ranking import indexer
-from keyphrasekit.store.files import bundled
-from keyphrasekit.tagger import SHIPPED
 
 __all__ = ["KeyphraseExtractionPipeline", "KeyphraseGenerationPipeline"]
 
@@ -32,7 +35,7 @@ class KeyphraseIndexerConfig(transformers.PreTrainedConfig):
 transformers.AutoConfig.register(indexer.MODEL_TYPE, KeyphraseIndexerConfig, exist_ok=True)
 transformers.AutoConfig.register(MODEL_TYPE, KeyphraseEnsembleConfig, exist_ok=True)
 for _task, _kind in _TASKS.items():
-    _default = {"model": (str(bundled(SHIPPED[_kind.METHOD])), "main")}
+    _default = {"model": (default_model(_kind.METHOD), "main")}
     PIPELINE_REGISTRY.register_pipeline(_task, _kind, pt_model=ModelName, default=_default, type="text")
 
 

@@ -6,8 +6,14 @@ from typing import Any, ClassVar, Self
 import torch
 from transformers import Pipeline
 
-from keyphrasekit.tagger import Tagger
+from keyphrasekit.store.files import bundled
+from keyphrasekit.tagger import SHIPPED, Tagger
 from keyphrasekit.text.document import Keyphrase
+
+
+def default_model(method: str) -> str:
+    """What transformers loads when no model is named. Its ending tells it from a user's path to the same folder."""
+    return f"{bundled(SHIPPED[method])}/."
 
 
 class ModelName:
@@ -38,7 +44,8 @@ class KeyphrasePipeline(Pipeline):
         if isinstance(model, ModelName):
             if (dtype := options.pop("torch_dtype", None)) is not None:
                 options["dtype"] = dtype
-            model = Tagger(self.METHOD, model.name, **model.hub, **options)
+            is_default = model.name == default_model(self.METHOD)  # transformers names it, where the user named none
+            model = Tagger(self.METHOD, None if is_default else model.name, **model.hub, **options)
         if not isinstance(model, Tagger):
             raise TypeError(f"model must be a folder or Hub id for {self.TASK}, not {type(model).__name__}")
         self.tagger = model

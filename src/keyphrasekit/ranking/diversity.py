@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from keyphrasekit.runtime.embeddings import minilm
+from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.text.document import Keyphrase
 
 _UNRELATED = 0.3  # a cosine up to this costs nothing, since any two phrases on one subject reach it
 
 
-def diversify(candidates: Iterable[Keyphrase], diversity: float) -> Iterator[Keyphrase]:
+def diversify(candidates: Iterable[Keyphrase], diversity: float, embed: Embed) -> Iterator[Keyphrase]:
     """Take the best phrase, lower the others' scores by their likeness to those taken, and repeat.
 
     The candidates come best first, and a score can only fall, so one is embedded only once it could be the next.
@@ -27,7 +27,7 @@ def diversify(candidates: Iterable[Keyphrase], diversity: float) -> Iterator[Key
 
     while following or waiting:
         if following and following["score"] > max(scores, default=-1):
-            vector = minilm()([following["keyphrase"]])[0]
+            vector = embed([following["keyphrase"]])[0]
             waiting.append((following, vector))
             scores.append(lowered(following, float(np.max(np.array(taken) @ vector)) if taken else 0))
             following = next(remaining, None)

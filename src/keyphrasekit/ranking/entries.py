@@ -11,8 +11,7 @@ from keyphrasekit.sources.bank import largest
 from keyphrasekit.sources.vocabulary.matches import as_result, find_entries, match_features
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
-from keyphrasekit.text.function_words import is_function_word
-from keyphrasekit.text.keys import product_key, stem_key
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.vocabulary import Vocabulary, wordings
 
 _BY_MEANING = 30  # entries that are proposed
@@ -72,7 +71,8 @@ class EntryEvidence:
         """The entries with those scores, best first."""
         results = []
         for place in sorted(scores, key=lambda place: (-scores[place], place)):
-            results.append(as_result(self._vocabulary.entries[place], scores[place], self._matches.get(place, [])))
+            entry = self._vocabulary.entries[place]
+            results.append(as_result(entry, scores[place], self._matches.get(place, []), self.analysis))
             if explain:
                 results[-1]["sources"] = [source for source, name in _SOURCES.items() if place in self.feature(name)]
         return results
@@ -80,7 +80,8 @@ class EntryEvidence:
     def _derived(self, places: list[int]) -> dict[str, Sequence[float]]:
         """The features that every candidate has. `covered` is the share of a label's words that the text holds."""
         terms = self.analysis.terms
-        stems = [_stems(self._vocabulary.entries[place].heading) for place in places]
+        language = self.analysis.language
+        stems = [_stems(self._vocabulary.entries[place].heading_in(language.code), language) for place in places]
         counts = [[terms.get(stem, 0) for stem in own] or [0] for own in stems]
         derived: dict[str, Sequence[float]] = {
             "words": [math.log(len(own)) for own in counts],
@@ -95,6 +96,6 @@ class EntryEvidence:
 
 
 @lru_cache(maxsize=100_000)
-def _stems(heading: str) -> tuple[str, ...]:
-    words = product_key(wordings(heading)[-1])
-    return stem_key(tuple(word for word in words if any(map(str.isalpha, word)) and not is_function_word(word)))
+def _stems(heading: str, language: Language) -> tuple[str, ...]:
+    words = (word for word in language.key(wordings(heading)[-1]) if any(map(str.isalpha, word)))
+    return language.stem_key(tuple(word for word in words if not language.is_function_word(word)))

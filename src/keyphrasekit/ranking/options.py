@@ -43,6 +43,11 @@ class Options:
         if self.explain and self.style != "keywords":
             raise InputError("explain shows what ranks only the style 'keywords'")
 
+    @property
+    def precision(self) -> str:
+        """Of the encoders on a CPU."""
+        return "float32" if self.preset == "best" else "int8"
+
     @classmethod
     def check(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """A user's values, checked and brought to the fields' types. None means the default."""

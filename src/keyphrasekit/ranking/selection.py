@@ -1,15 +1,15 @@
 """From a model's ranking to the list that a user asked for."""
 
-import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 
 from keyphrasekit.ranking.diversity import diversify
 from keyphrasekit.ranking.options import Options
 from keyphrasekit.ranking.tidying import tidy
 from keyphrasekit.ranking.vocabulary import listed_entries, thesaurus_entries
-from keyphrasekit.runtime.embeddings import opening_embedder
+from keyphrasekit.runtime.embeddings import MeanEmbedder, minilm, opening_embedder
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Keyphrase
 from keyphrasekit.text.languages.base import Language
@@ -41,25 +41,24 @@ def lowered(cut: float, phrases: Iterable[Keyphrase]) -> float:
     return min(cut, next((_NEARLY * phrase["score"] for phrase in phrases if phrase["present"]), cut))
 
 
-def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
-    """Apply the options. The ranking is read only as far as they need."""
+def select(
+    ranking: Ranking, options: Options, embedder: Callable[[], MeanEmbedder | None] | None = None
+) -> list[Keyphrase]:
+    """Apply the options. The ranking is read only as far as they need. `embedder` gives one in place of the English."""
     if options.vocabulary is not None:
-        ranking = _in_vocabulary(ranking, options.vocabulary, options)
+        ranking = _in_vocabulary(ranking, options.vocabulary, options, embedder or opening_embedder)
     language = ranking.analysis.language
     phrases: Iterable[Keyphrase] = (phrase for phrase in ranking.phrases if _has_length(phrase, options, language))
     is_excluded = partial(_is_excluded, analysis=ranking.analysis, exclude=options.exclude)
-    if ranking.untouched:
-        phrases = itertools.filterfalse(is_excluded, phrases)
-    else:
-        phrases = tidy(phrases, is_excluded, language)
+    phrases = filterfalse(is_excluded, phrases) if ranking.untouched else tidy(phrases, is_excluded, language)
     phrases = (phrase for phrase in phrases if options.kind in ("all", "present" if phrase["present"] else "absent"))
     if options.diversity:
-        phrases = diversify(phrases, options.diversity)
+        phrases = diversify(phrases, options.diversity, (embedder and embedder()) or minilm())
 
     by_default = options.min_score is None and options.top_k is None
     least = min(ranking.cut, ranking.absent_cut) if by_default else options.min_score or 0
     selected: list[Keyphrase] = []
-    for phrase in itertools.islice(itertools.takewhile(lambda p: p["score"] >= least, phrases), options.top_k):
+    for phrase in islice(takewhile(lambda p: p["score"] >= least, phrases), options.top_k):
         if ranking.reaches_cut(phrase):
             selected.append(phrase)
         elif not by_default:
@@ -67,15 +66,17 @@ def select(ranking: Ranking, options: Options) -> list[Keyphrase]:
     return selected
 
 
-def _in_vocabulary(ranking: Ranking, vocabulary: Vocabulary, options: Options) -> Ranking:
+def _in_vocabulary(
+    ranking: Ranking, vocabulary: Vocabulary, options: Options, embedder: Callable[[], MeanEmbedder | None]
+) -> Ranking:
     """The vocabulary's entries in place of the phrases."""
     analysis = ranking.analysis
     if not vocabulary.has_ids:
         return ranking._replace(
             phrases=listed_entries(vocabulary, analysis, ranking.phrases, ranking.cut), untouched=True
         )
-    embedder = None if options.preset == "fast" else opening_embedder()
-    entries, cut = thesaurus_entries(vocabulary, analysis, ranking.phrases, embedder, options.explain)
+    embed = None if options.preset == "fast" else embedder()
+    entries, cut = thesaurus_entries(vocabulary, analysis, ranking.phrases, embed, options.explain)
     return Ranking(analysis, entries, lowered(cut, entries), cut, untouched=True)
 
 

@@ -38,7 +38,8 @@ def listed_entries(
         entry = vocabulary.entries[place]
         spans = matches.get(place, [])
         floor = cut + (1 - cut) * 0.25 * len(spans) / (len(spans) + 2) if spans else 0
-        results.setdefault(analysis.product.key(entry.label), as_result(entry, max(floor, scores.get(place, 0)), spans))
+        result = as_result(entry, max(floor, scores.get(place, 0)), spans, analysis)
+        results.setdefault(analysis.product.key(entry.label), result)
     return sorted(results.values(), key=lambda result: -result["score"])
 
 

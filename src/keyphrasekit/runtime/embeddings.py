@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,10 @@ from keyphrasekit.store.files import fetch
 
 Embed = Callable[[Sequence[str]], Floats]
 MINILM = ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+MULTILINGUAL = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
 OPENING_TOKENS = 128  # of a document, which show its subjects
 _BATCH_TOKENS = 2_048
 
@@ -60,6 +65,12 @@ def minilm() -> MeanEmbedder:
 def opening_embedder() -> MeanEmbedder:
     """The same model, for labels and for documents' openings."""
     return MeanEmbedder(minilm().weights, Runtime(), OPENING_TOKENS)
+
+
+@cache
+def multilingual_embedder(folder: Path) -> MeanEmbedder:
+    """The same for other languages, from the files of `MULTILINGUAL`."""
+    return MeanEmbedder(Weights(folder), Runtime(), OPENING_TOKENS)
 
 
 def unit(vectors: Floats) -> Floats:

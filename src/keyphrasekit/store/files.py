@@ -13,8 +13,11 @@ from typing import Any
 
 from keyphrasekit.errors import InputError, first_line
 
-RECIPES = ("cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "ensemble-cpu", "paper", "aeke-paper")
-LARGE_MODELS = ("models/generator", "models/aeke")
+RECIPES = (
+    "cpu", "subjects-cpu", "ranker-cpu", "aeke-cpu", "encoder-cpu", "ensemble-cpu", "multilingual-cpu", "paper",
+    "aeke-paper",
+)  # fmt: skip
+LARGE_MODELS = ("models/generator", "models/aeke", "models/multilingual")
 # Named one by one, so that what a user keeps beside them in a checkout is never published with them.
 BUNDLED = (
     *LARGE_MODELS, "models/descriptive", "models/thesaurus", "metrics/keyphrase_metrics", "spaces",

@@ -5,7 +5,7 @@ from typing import Any
 
 from keyphrasekit.errors import InputError
 
-VERSIONS = {"generator": 2, "ranker": 3, "ensemble": 3, "indexer": 1}
+VERSIONS = {"generator": 2, "ranker": 3, "ensemble": 4, "indexer": 1}
 # What a version took for granted, and the next one names.
 _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
     ("generator", 1): {"slots": [], "long_texts": "windows"},
@@ -13,6 +13,7 @@ _IMPLIED: dict[tuple[str, int], dict[str, Any]] = {
     ("ensemble", 1): {"vector_layer": "middle"},
     ("ranker", 2): {"noun_phrases": 0},
     ("ensemble", 2): {"strategy": "adaptive", "centred": False},
+    ("ensemble", 3): {},  # from 4, an encoder may be an adapter, which an earlier release would pass over
 }
 _BART_LINEAR_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 

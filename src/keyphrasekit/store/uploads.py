@@ -48,6 +48,7 @@ _SCRIPT = "keyphrase_metrics.py"
 SHIPPED = {
     "generator": "models/generator",
     "aeke": "models/aeke",
+    "multilingual": "models/multilingual",
     "metric": "metrics/keyphrase_metrics",
     "space": "spaces",
 }

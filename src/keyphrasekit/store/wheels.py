@@ -13,7 +13,7 @@ from keyphrasekit.store.files import BUNDLED, LARGE_MODELS, bundled, visible_fil
 def own_wheel() -> tuple[str, bytes]:
     """Its file name and content. The same files always give the same bytes, so a repeated push changes nothing.
 
-    It lacks the two large models. A repository keeps every wheel that it was ever sent, and would soon be full.
+    It lacks the large models. A repository keeps every wheel that it was ever sent, and would soon be full.
     """
     installed = distribution("keyphrasekit")
     stem = f"keyphrasekit-{installed.version}"

@@ -22,7 +22,7 @@ from keyphrasekit.text.names import find_names
 from keyphrasekit.text.parts_of_speech import tag
 from keyphrasekit.text.phrases import Phrase
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
-from keyphrasekit.text.tokens import Cuts, Sentence, split_sentences
+from keyphrasekit.text.tokens import Sentence, split_sentences
 from keyphrasekit.text.words import Word, read_words
 
 _TITLE_WEIGHT = 2
@@ -32,17 +32,19 @@ _AS_SHOWN = str.maketrans(
 
 
 class Analysis:
-    """A document's sentences and its `language`, which is "auto" or a code. Every other part is worked out on first use."""
+    """A document's sentences, in a `language` that is a code or "auto". Every other part is found on first use."""
 
     def __init__(self, document: Document, language: str = "auto") -> None:
         self.document = document
+        self.language = language_of(detect(document) if language == "auto" else language)
+        self.english = self.language is ENGLISH
         texts = {field: getattr(document, field) for field in FIELDS}
         self._texts = {field: join_broken_words(text) for field, text in texts.items() if not is_missing(text)}
-        self.sentences = self._split(None)
-        self.language = language_of(detect(self.sentences) if language == "auto" else language)
-        self.english = self.language is ENGLISH
-        if not self.english:
-            self.sentences = self._split(self.language.cuts)
+        self.sentences = [
+            Sentence(field, tokens)
+            for field, text in self._texts.items()
+            for tokens in split_sentences(text, self.language.cuts)
+        ]
         self.title_length = sum(len(sentence.tokens) for sentence in self.sentences if sentence.field == "title")
         self._phrases: dict[Key, Phrase | None] = {}
 
@@ -126,12 +128,11 @@ class Analysis:
         """A stretch of the document on one line."""
         return one_line(self._texts[field][start:end])
 
-    def _split(self, cuts: Cuts | None) -> list[Sentence]:
-        return [Sentence(field, own) for field, text in self._texts.items() for own in split_sentences(text, cuts)]
-
     def _spelling(self, spans: Sequence[Span]) -> str:
-        """The first mention that can be shown as it is, if there is one."""
-        mentions = (self._texts[span["field"]][span["start"] : span["end"]] for span in spans)
+        """The first mention that can be shown as it is, if there is one, and by preference one in its base form."""
+        mentions = [self._texts[span["field"]][span["start"] : span["end"]] for span in spans]
+        if inflected := self.language.inflected:
+            mentions.sort(key=lambda text: bool(inflected.search(text)))
         return next((text for text in mentions if text == one_line(text)), None) or self.slice(**spans[0])
 
 

@@ -47,7 +47,7 @@ def ngram_candidates(words: Sequence[Word]) -> Candidates:
 
 
 def phrase_candidates(words: Sequence[Word], language: Language) -> Candidates:
-    """The n-grams that are put together as a language's terms are. A text all in lower case shows too little of that."""
+    """The n-grams that are put together as a language's terms are. German in lower case does not show that."""
     ngrams = list(_ngrams(words))
     if not language.capitals_mark_names and not any(word.text.istitle() for word in words):
         return _group(words, ngrams)
@@ -56,7 +56,7 @@ def phrase_candidates(words: Sequence[Word], language: Language) -> Candidates:
 
 
 def chunk_candidates(words: Sequence[Word], ngrams: Candidates) -> Candidates:
-    """Without a tagger these stand for noun phrases: n-grams that recur, or that fill the gap between function words."""
+    """Without a tagger these stand for noun phrases: n-grams that recur, or that lie between function words."""
 
     def is_chunk(mention: Mention) -> bool:
         start, end = mention

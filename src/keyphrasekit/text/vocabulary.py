@@ -49,7 +49,16 @@ class Entry(NamedTuple):
     @property
     def heading(self) -> str:
         """The label without a notation in front, as a class's label often has."""
-        return self.label.removeprefix(f"{self.notation} ").strip() if self.notation else self.label
+        return self.heading_in("en")
+
+    def label_in(self, language: str) -> str:
+        """The preferred label in that language, if there is one, and else `label`."""
+        return next((text for text, code in self.preferred if code == language), self.label)
+
+    def heading_in(self, language: str) -> str:
+        """That label without a notation in front."""
+        label = self.label_in(language)
+        return label.removeprefix(f"{self.notation} ").strip() if self.notation else label
 
 
 def wordings(label: str) -> list[str]:
@@ -110,9 +119,17 @@ class Vocabulary:
         """Finds the wordings that a text may hold."""
         return PhraseIndex(list(self._meanings))
 
-    def meanings(self, wording: str, english: bool) -> list[int]:
-        """The entries that one of the index's wordings stands for. In English text, German "Gift" stands for none."""
-        return [place for place, is_foreign in self._meanings[wording] if not (english and is_foreign)]
+    def meanings(self, wording: str, language: str) -> list[int]:
+        """The entries that one of the index's wordings stands for, in a text of that language.
+
+        An entry with labels in the text's language is not known by its others: in English, German "Gift" is none.
+        """
+        pairs = self._meanings[wording]
+        return list(dict.fromkeys(p for p, code in pairs if code in ("", language) or not self._has(p, language)))
+
+    def _has(self, place: int, language: str) -> bool:
+        entry = self.entries[place]
+        return any(code == language for _, code in (*entry.preferred, *entry.synonyms))
 
     def resolve(self, name: str) -> int | None:
         """The entry that an indexer meant by a URI, an id, a notation or a label, such as MeSH's "*Asthma/therapy"."""
@@ -124,17 +141,14 @@ class Vocabulary:
         return next((place for place in found if place is not None), None)
 
     @cached_property
-    def _meanings(self) -> dict[str, list[tuple[int, bool]]]:
-        meanings: defaultdict[str, list[tuple[int, bool]]] = defaultdict(list)
+    def _meanings(self) -> dict[str, list[tuple[int, str]]]:
+        """For each wording, the entries that have it, and in which language."""
+        meanings: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         for place, entry in enumerate(self.entries):
-            labels = [(entry.heading, ""), *entry.preferred, *entry.synonyms]
-            has_english = any(language == "en" for _, language in labels)
-            is_foreign: dict[str, bool] = {}
-            for label, language in labels:
-                for wording in wordings(label):
-                    is_foreign[wording] = is_foreign.get(wording, True) and has_english and language not in ("", "en")
-            for wording, foreign in is_foreign.items():
-                meanings[wording].append((place, foreign))
+            headings = [(entry.heading_in(code), code) for _, code in entry.preferred] or [(entry.heading, "")]
+            labels = dict.fromkeys([*headings, *entry.preferred, *entry.synonyms])
+            for wording, code in dict.fromkeys((own, code) for label, code in labels for own in wordings(label)):
+                meanings[wording].append((place, code))
         return dict(meanings)
 
     @cached_property

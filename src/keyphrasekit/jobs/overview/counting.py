@@ -9,7 +9,8 @@ from functools import lru_cache
 from keyphrasekit.jobs.overview.acronyms import definitions, initials, is_acronym, letters
 from keyphrasekit.jobs.overview.papers import Paper
 from keyphrasekit.jobs.overview.thesaurus import Replacement
-from keyphrasekit.text.keys import product_key
+from keyphrasekit.text.keys import Key, product_key
+from keyphrasekit.text.languages import language_of
 from keyphrasekit.text.spelling import american
 
 
@@ -45,7 +46,8 @@ class Term:
 
 def count_terms(papers: Sequence[Paper], replacements: Iterable[Replacement] = ()) -> list[Term]:
     """The terms, with the commonest first. A document counts once for each. A replacement applies to all variants."""
-    key = lru_cache(maxsize=None)(_key)
+    forms = _word_forms(papers)
+    key = lru_cache(maxsize=None)(lambda phrase: forms.get(_key(phrase), _key(phrase)))
     own = [_meanings(paper) for paper in papers]
     meanings: defaultdict[str, set[str]] = defaultdict(set)
     for acronym, long in (pair for found in own for pair in found.items()):
@@ -100,6 +102,19 @@ def _key(phrase: str) -> str:
     """The product key, in one spelling, without spaces or an acronym that is defined on the spot."""
     bare = re.sub(r"\s*\([\w-]+\)$", "", phrase) if definitions(phrase) else phrase
     return "".join(map(american, product_key(bare))) or phrase
+
+
+def _word_forms(papers: Sequence[Paper]) -> dict[str, str]:
+    """Outside English, one key for all those that differ only in their language's cases or plurals."""
+    first: dict[tuple[str, Key], str] = {}
+    forms: dict[str, str] = {}
+    for paper in papers:
+        for phrase in _phrases(paper) if paper.language != "en" else ():
+            own = language_of(paper.language).key(phrase) or (phrase,)
+            forms.setdefault(
+                _key(phrase), first.setdefault((paper.language, own), forms.get(_key(phrase), _key(phrase)))
+            )
+    return forms
 
 
 def _meanings(paper: Paper) -> dict[str, str]:

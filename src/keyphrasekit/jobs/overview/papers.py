@@ -15,6 +15,7 @@ from keyphrasekit.jobs.overview.acronyms import definitions
 from keyphrasekit.jobs.tagging.progress import check_finished
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
+from keyphrasekit.text.languages.detection import detect
 
 
 class Paper(NamedTuple):
@@ -25,6 +26,7 @@ class Paper(NamedTuple):
         phrases: Ours.
         acronyms: The long form of each that its text defines.
         opening: What stands for a title that it lacks.
+        language: Of its text, or else of its phrases.
     """
 
     id: str
@@ -35,6 +37,7 @@ class Paper(NamedTuple):
     acronyms: dict[str, str]
     doi: str = ""
     opening: str = ""
+    language: str = "en"
 
     def joined(self, other: "Paper") -> "Paper":
         """This paper with the phrases of another record of it, and with what only that one says."""
@@ -44,6 +47,7 @@ class Paper(NamedTuple):
             phrases=self.phrases + other.phrases,
             acronyms=other.acronyms | self.acronyms,
             doi=self.doi or other.doi,
+            language=other.language if self.language == "en" else self.language,
         )
 
 
@@ -148,6 +152,7 @@ def _from_rows(files: Sequence[str], counted: Counted, fields: Mapping[str, str]
             acronyms=definitions(f"{document.title}. {document.text}"),
             doi=doi_of(with_readable_keys(row.record, row.fields)),
             opening=" ".join(document.text[:120].split()) + ("…" if len(document.text) > 120 else ""),
+            language=detect(document if document.text or document.title else Document(", ".join(document.labels))),
         )
 
 
@@ -186,5 +191,6 @@ def _from_phrases(file: str, counted: Counted, max_chars: int) -> list[Paper]:
         keywords = found if counted.keywords and not is_ours else []
         phrases = found if counted.phrases and is_ours else []
         title = str(record.get("title") or "")
-        papers.append(Paper(str(record["id"]), title, year_of(record, {}, place), keywords, phrases, {}))
+        paper = Paper(str(record["id"]), title, year_of(record, {}, place), keywords, phrases, {})
+        papers.append(paper._replace(language=detect(Document(", ".join(found), title))))
     return papers

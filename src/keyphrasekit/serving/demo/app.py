@@ -21,6 +21,7 @@ from keyphrasekit.serving.demo.files import tag_upload
 from keyphrasekit.serving.demo.service import Service, checked
 from keyphrasekit.sources.beams.forms import MASK
 from keyphrasekit.tagger import SHIPPED, Tagger
+from keyphrasekit.text.languages.detection import detect
 
 _QUEUE = 32
 _KEPT_SECONDS = 600
@@ -49,7 +50,7 @@ def build(work: Service) -> Any:
     """The page, with its queue."""
     with gr.Blocks(title="keyphrasekit", analytics_enabled=False, delete_cache=(60, _KEPT_SECONDS)) as page:
         gr.Markdown(
-            "# keyphrasekit\nThe keyphrases of an English text: those that are in it, and related ones that are not. "
+            "# keyphrasekit\nThe keyphrases of a text in any language, and for English also related ones. "
             f"A text may have up to {service.MAX_CHARS:,} characters. No other visitor sees it."
         )
         with gr.Tab("Tag"):
@@ -67,9 +68,12 @@ def _tag(work: Service) -> list[Any]:
     def tag(title: str, text: str, top_k: int, style: str, vocabulary: str | None = None) -> tuple[str, Any]:
         document = checked(title, text)
         found = work.tag(document, int(top_k), style, service.uploaded_vocabulary(vocabulary))
+        english = detect(document) == "en"
+        meanings = wording.MEANINGS if english else wording.MULTILINGUAL_MEANINGS
         words = {
             "methods": wording.METHODS,
-            "meanings": wording.VOCABULARY_MEANINGS if vocabulary else wording.MEANINGS,
+            "meanings": wording.VOCABULARY_MEANINGS if vocabulary else meanings,
+            "english": english,
         }
         return render("demo/tag.html", document=document, found=found, marked_pieces=marked_pieces, **words), found
 

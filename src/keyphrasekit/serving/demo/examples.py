@@ -27,6 +27,24 @@ LIBRARY = [
     "librarians accepted most suggestions, and the time spent on metadata creation fell by a third. Rare headings "
     "remain hard, and search logs show that readers notice the gaps.",
 ]
-DOCUMENTS = {"A paper": ABSTRACT, "A news story": NEWS, "A question": QUESTION, "A library study": LIBRARY}
+SPANISH = [
+    "Calidad del agua en los pozos de una cuenca agrícola",
+    "El uso de fertilizantes amenaza la calidad del agua en muchas zonas rurales. Medimos los nitratos de cuarenta "
+    "pozos durante dos años y reunimos los resultados en una base de datos. Los nitratos superan el límite legal en un "
+    "tercio de los pozos, sobre todo tras el riego. Las aguas subterráneas mejoran donde hay cultivos de cobertura.",
+]
+CHINESE = [
+    "基于图神经网络的交通流预测",
+    "道路之间相互影响，使交通流预测十分困难。本文用图神经网络对路网建模，并引入注意力机制选择重要的传感器。"
+    "在两个城市的数据集上，该方法的预测误差低于循环神经网络。",
+]
+DOCUMENTS = {
+    "A paper": ABSTRACT,
+    "A news story": NEWS,
+    "A question": QUESTION,
+    "A library study": LIBRARY,
+    "In Spanish": SPANISH,
+    "In Chinese": CHINESE,
+}
 PREDICTIONS = "graph neural network\ntraffic forecasting\nroad sensors\ndeep learning\ntraining time"
 GOLD = "Graph Neural Networks\ntraffic forecasting\nattention mechanism\ndeep learning\ntime series"

@@ -17,7 +17,7 @@ from keyphrasekit.corpora.writers.tables import write_table
 from keyphrasekit.errors import InputError
 from keyphrasekit.jobs.tagging.formats import OutputFormat
 from keyphrasekit.serving.demo.service import MAX_FILE_CHARS, MAX_ROWS, MAX_UNPACKED_MB
-from keyphrasekit.text.analysis import Analysis
+from keyphrasekit.text.languages.detection import detect
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
 _REFERENCES = {".ris": "ris", ".bib": "bibtex"}
@@ -58,7 +58,7 @@ def tag_upload(
         write_table(copy, _records(tagged, path, suffix != ".jsonl", absent))
     counts = {
         "got no phrase": sum(not row.found for row in tagged),
-        "may not be in English, which the models are for": sum(not Analysis(row.document).english for row in rows),
+        "in a language other than English": sum(detect(row.document) != "en" for row in rows),
     }
     summary = "; ".join(
         [f"Documents tagged: {len(rows):,}", *(f"{count:,} {what}" for what, count in counts.items() if count)]

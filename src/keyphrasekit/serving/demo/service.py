@@ -1,6 +1,7 @@
 """What the demo's tabs compute. It has no state, so one visitor's text cannot reach another."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ from keyphrasekit.corpora.vocabularies import read_vocabulary
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.generation.pseudo_labels import PseudoLabel, mine, title_phrases
 from keyphrasekit.runtime.embeddings import Embed
-from keyphrasekit.scoring.scores import PROTOCOLS, score
+from keyphrasekit.scoring.scores import PROTOCOLS, score, scoring_key
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.protocol import meng_tokens, protocol_key
+from keyphrasekit.text.languages.detection import detect
 from keyphrasekit.text.vocabulary import Vocabulary
 
 MAX_CHARS = 10_000
@@ -57,13 +58,15 @@ class Service:
         ranking = extract(document, strategy="average", explain=True, min_score=0)  # no learner has weight 0
         firsts = {name: max(ranking, key=lambda p: p["votes"][name]) for name in extract.learners if ranking}
         found["first_choices"] = {name: p["keyphrase"] for name, p in firsts.items() if p["votes"][name]}
-        topics = zip(extract.topic_words, found["topics"], strict=True)
+        topics = zip(found.pop("topic_words", None) or extract.topic_words, found["topics"], strict=True)
         return found | {"topics": [{"words": words, "share": share} for words, share in topics]}
 
     def pseudo_label(self, document: Document) -> PseudoLabel:
         """TPG's training example."""
         if not (document.title.strip() and document.text.strip()):
             raise InputError("Pseudo labels need both a title and a body.")
+        if detect(document) != "en":
+            raise InputError("Pseudo labels teach the generator, which is for English, and this text is not English.")
         return mine([title_phrases(document)], self.embed)[0]
 
 
@@ -93,21 +96,23 @@ def checked(title: str | None, text: str | None, place: str = "The text") -> Doc
 
 
 def match(predictions: str, gold: str, document: Document, protocol: str) -> dict[str, Any]:
-    """The scores of one document, and whether each phrase matches one on the other side."""
+    """The scores of one document, and whether each phrase matches one on the other side, in their language."""
     predicted = _phrases(predictions, "predictions")
     references = _phrases(gold, "gold phrases")
 
     check_choice("The protocol", protocol, PROTOCOLS)
+    language = detect(document if document.text.strip() else Document(", ".join(references)))
+    scored = partial(score, protocol=protocol, language=language)
 
     def matches(phrase: str, others: list[str]) -> bool:
-        return bool(score([[phrase]], [others], k=["M"], protocol=protocol)["all_precision@M"])
+        return bool(scored([[phrase]], [others], k=["M"])["all_precision@M"])
 
     pairs = ((own, other) for own in predicted for other in references if own.casefold() != other.casefold())
-    key = protocol_key if PROTOCOLS[protocol].stems else lambda phrase: tuple(meng_tokens(phrase))
+    key = partial(scoring_key, rules=PROTOCOLS[protocol], language=language)
     loose = [(own, other) for own, other in pairs if key(own) == key(other) and matches(own, [other])]
     return {
         "loose_matches": [{"prediction": own, "gold": other, "key": " ".join(key(own))} for own, other in loose],
-        "scores": score([predicted], [references], [document] if document.text.strip() else None, [5, "M"], protocol),
+        "scores": scored([predicted], [references], [document] if document.text.strip() else None, [5, "M"]),
         "predictions": {phrase: matches(phrase, references) for phrase in predicted},
         "gold": {phrase: matches(phrase, predicted) for phrase in references},
     }

@@ -6,6 +6,7 @@ MEANINGS = {
     "A score is the chance that an author would choose the phrase.",
     "extract": "Several methods vote on phrases in the text. A score is how far they agree, from 0 to 1.",
 }
+MULTILINGUAL_MEANINGS = MEANINGS | {"generate": "Outside English, both methods use the same multilingual vote."}
 VOCABULARY_MEANINGS = dict.fromkeys(
     METHODS,
     "Entries of your vocabulary, by the text's wording, its meaning and this method's phrases. Higher is better.",

@@ -29,7 +29,7 @@ class HeadSettings:
     """With a `base_revision`, a saved folder holds only the weights that were trained, and the base has the rest.
 
     With `projection`, it also maps a document's mean state to the base model's embeddings of its keyphrases.
-    With `skips_spaces`, a piece that only marks a word's start is left out, so that a word's first piece says something.
+    With `skips_spaces`, a piece that only marks a word's start is left out, or it would stand for the word.
     """
 
     base_model: str

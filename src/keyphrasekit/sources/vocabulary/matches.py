@@ -17,11 +17,11 @@ _ACRONYM = 5  # letters at most
 def find_entries(vocabulary: Vocabulary, analysis: Analysis) -> Matches:
     """The mentions of each entry that the text holds, in the text's order."""
     found: defaultdict[int, set[tuple[bool, int, int]]] = defaultdict(set)
-    for wording in vocabulary.index.within([analysis.product.keys]):
+    for wording in vocabulary.index.within([analysis.product.keys], analysis.language):
         spans = analysis.product.find(wording)
         if _needs_capitals(wording, vocabulary):
             spans = [span for span in spans if analysis.slice(**span).removesuffix("s").isupper()]
-        for place in vocabulary.meanings(wording, analysis.english) if spans else ():
+        for place in vocabulary.meanings(wording, analysis.language.code) if spans else ():
             found[place].update((span["field"] == "text", span["start"], -span["end"]) for span in spans)
     matches: Matches = {}
     for place in sorted(found):
@@ -43,10 +43,10 @@ def phrase_scores(vocabulary: Vocabulary, analysis: Analysis, phrases: Iterable[
         for start in range(len(key)):
             scores[key[start:]] = max(score * (_BROADER if start else 1), scores.get(key[start:], 0))
     entries: dict[int, float] = {}
-    for wording in vocabulary.index.within(list(scores)):
+    for wording in vocabulary.index.within(list(scores), analysis.language):
         key = analysis.product.key(wording)
         if key in scores and (wording in capitals or not _needs_capitals(wording, vocabulary)):
-            for place in vocabulary.meanings(wording, analysis.english):
+            for place in vocabulary.meanings(wording, analysis.language.code):
                 entries[place] = max(scores[key], entries.get(place, 0))
     return entries
 
@@ -80,9 +80,11 @@ def match_features(matches: Mapping[int, Sequence[Span]], analysis: Analysis) ->
     return features
 
 
-def as_result(entry: Entry, score: float, spans: list[Span]) -> Keyphrase:
-    """An entry as users get it."""
-    result = Keyphrase(keyphrase=entry.label, score=round(score, 6), present=bool(spans), spans=spans)
+def as_result(entry: Entry, score: float, spans: list[Span], analysis: Analysis) -> Keyphrase:
+    """An entry as users get it, by its label in the document's language."""
+    result = Keyphrase(
+        keyphrase=entry.label_in(analysis.language.code), score=round(score, 6), present=bool(spans), spans=spans
+    )
     if entry.uri:
         result["uri"] = entry.uri
     if entry.notation:

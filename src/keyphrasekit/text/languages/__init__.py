@@ -13,7 +13,7 @@ from keyphrasekit.text.languages.russian import Russian
 from keyphrasekit.text.languages.spanish import Spanish
 from keyphrasekit.text.languages.unspaced import Chinese, Japanese, Thai, Unspaced
 
-_LISTED: dict[str, type[Language]] = {
+LISTED: dict[str, type[Language]] = {
     "ar": Arabic, "de": German, "en": English, "es": Spanish, "fr": French, "it": Italian, "ja": Japanese,
     "km": Unspaced, "lo": Unspaced, "my": Unspaced, "pt": Portuguese, "ru": Russian, "th": Thai, "zh": Chinese,
 }  # fmt: skip
@@ -22,7 +22,7 @@ _LISTED: dict[str, type[Language]] = {
 @cache
 def language_of(code: str) -> Language:
     """The one object for an ISO 639-1 code."""
-    return _LISTED.get(code, Language)(code)
+    return LISTED.get(code, Language)(code)
 
 
 ENGLISH = language_of("en")

@@ -1,23 +1,49 @@
-"""Which language a text is in. In doubt it is English, since the English models are the better ones."""
+"""Which language a document is in, by py3langid. In doubt it is English, whose models are the better ones."""
 
-from collections.abc import Sequence
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-_ENGLISH_ONLY = frozenset(["and", "are", "for", "from", "of", "that", "the", "this", "with"])
+import regex
+
+from keyphrasekit.text.document import Document
+from keyphrasekit.text.languages import LISTED
+from keyphrasekit.text.markup import noise_spans
+
+_READ = 2_000  # characters of each field
+_SAMPLE = 1_000  # documents
+_MOSTLY = 2 / 3
+_ENGLISH_ONLY = re.compile(r" (?:and|are|for|from|of|that|the|this|with)(?= )")
+_PLAINLY_ENGLISH = 0.012  # of those words to a character
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’]*+")
+_OTHER_SCRIPT = regex.compile(r"(?=\p{L})[^\p{Latin}\p{Common}]")
+_PRIOR = 3  # for a listed language: a short Portuguese text is about as like Galician
+# For text in Latin letters: up to how many words, and the odds by which another language must then beat English.
+_ODDS = ((3, 2_000), (19, 300), (float("inf"), 10))
 
 
-def detect(sentences: Sequence[Any]) -> str:
-    words = [t.text for s in sentences for t in s.tokens if t.kind == "word"]
-    text = " ".join(words[:300]).lower()
-    if not words or (len(words) < 6 and text.isascii()):
+def detect(document: Document) -> str:
+    """An ISO 639-1 code. Plain English prose is passed without the detector, which takes a second to load."""
+    text = f" {document.title[:_READ]} {document.text[:_READ]} "
+    if len(_ENGLISH_ONLY.findall(text.lower())) > _PLAINLY_ENGLISH * len(text.encode(errors="replace")):
         return "en"
-    if sum(word.lower() in _ENGLISH_ONLY for word in words) > 0.06 * len(words) and len(text.encode()) < 1.1 * len(
-        text
-    ):
+    for start, end in reversed(list(noise_spans(text))):
+        text = f"{text[:start]} {text[end:]}"
+    words = _WORD.findall(text.lower())
+    text = " ".join(words)
+    if text.isascii() and len(words) <= _ODDS[0][0]:
         return "en"
     ranked = _detector().rank(text)
-    return "en" if dict(ranked)["en"] > 0.01 else next(code for code, _ in ranked if len(code) == 2)
+    # Latin is what the names of species and organs look like.
+    chances = Counter({c: p * _PRIOR ** (c in LISTED) for c, p in ranked if len(c) == 2 and c not in ("en", "la")})
+    [(code, chance)] = chances.most_common(1)
+    if 2 * len(_OTHER_SCRIPT.findall(text)) > len(text) > 1:
+        return str(code)
+    odds = next(odds for most, odds in _ODDS if len(words) <= most)
+    return str(code) if chance > odds * dict(ranked)["en"] else "en"
 
 
 @cache
@@ -25,3 +51,10 @@ def _detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def main_language(documents: Iterable[Document]) -> str:
+    """English, if that is what most of a collection's first documents are in, and else the commonest other language."""
+    counts = Counter(map(detect, itertools.islice(documents, _SAMPLE)))
+    english = counts.pop("en", 0)
+    return "en" if english >= _MOSTLY * (english + counts.total()) else counts.most_common(1)[0][0]

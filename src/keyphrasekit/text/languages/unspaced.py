@@ -62,7 +62,7 @@ class Chinese(Unspaced):
 
 
 class Japanese(Unspaced):
-    """A word ends where the script changes. Terms are in kanji and katakana, and hiragana is the grammar between them."""
+    """A word ends where the script changes. Terms are in kanji and katakana, with hiragana between them."""
 
     script = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ]"
     links = words("の")

@@ -13,6 +13,7 @@ from keyphrasekit.text.identity import without_repeats
 
 LEAST = 20  # documents to adapt at all, and labelled ones to learn from labels
 _EXAMPLES = 5
+_SELF_TAUGHT = "the span model learns from model-labelled phrases"
 
 
 class Parts(NamedTuple):
@@ -64,23 +65,32 @@ class Collection:
         return Parts(aside, labelled[:ranker], labelled[ranker:], unlabelled)
 
 
-def read_collection(
-    files: Sequence[str],
-    held_out: Sequence[str],
-    trained_on: Container[Document],
-    seed: int,
-    fields: Mapping[str, str] | None,
-    max_chars: int,
-) -> Collection:
-    """Of documents with the same text, a held-out one is kept, or else a labelled one."""
-    given, documents = (list(read_documents(group, fields, True, max_chars)) for group in (held_out, files))
-    if held_out and not any(document.keyphrases for document in given):
+class Given(NamedTuple):
+    """The documents as they were read. `held_out_name` is that of the first held-out file, if there is one."""
+
+    documents: list[Document]
+    held_out: list[Document]
+    held_out_name: str | None
+
+
+def read_given(
+    files: Sequence[str], held_out: Sequence[str], fields: Mapping[str, str] | None, max_chars: int
+) -> Given:
+    """Every document of the files."""
+    aside, documents = (list(read_documents(group, fields, True, max_chars)) for group in (held_out, files))
+    if held_out and not any(document.keyphrases for document in aside):
         raise InputError(f"{held_out[0]} has no keyphrases, so it cannot score the models")
+    return Given(documents, aside, next(iter(held_out), None))
+
+
+def make_collection(read: Given, trained_on: Container[Document], seed: int, generates: bool = True) -> Collection:
+    """Of documents with the same text, a held-out one is kept, or else a labelled one."""
+    documents, given, held_out = read
     groups = [given, [d for d in documents if d.keyphrases], [d for d in documents if not d.keyphrases]]
     given, labelled, unlabelled = (random.Random(seed).sample(kept, len(kept)) for kept in without_repeats(groups))
     aside = [document for document in given if document.keyphrases and document not in trained_on]
     if held_out and not aside:
-        raise InputError(f"the first model was trained on all of {held_out[0]}, so that cannot score the models")
+        raise InputError(f"the first model was trained on all of {held_out}, so that cannot score the models")
     labelled.sort(key=trained_on.__contains__)
     total = len(labelled) + len(unlabelled)
     fresh = sum(document not in trained_on for document in labelled)
@@ -96,10 +106,11 @@ def read_collection(
         notes.append(f"{len(documents) - total:,} documents are left out, since they are empty or repeat another.")
     if known := len(labelled) - fresh + sum(document in trained_on for document in given):
         notes.append(f"The first model was trained on {known:,} documents, so none of them is held out or tuned on.")
-    if untitled:
+    if untitled and generates:
         which = "No document has a" if untitled == total else f"{untitled:,} documents have no"
         notes.append(f"{which} title, so salient spans stand in for the phrases of titles.")
     if fresh < LEAST:
         reason = f"It takes {LEAST} new labelled documents, not {fresh}" if labelled else "No document has keyphrases"
-        notes.append(f"{reason}, so only TPG runs, and the bank is mined from the collection.")
+        instead = "only TPG runs, and the bank is mined from the collection" if generates else _SELF_TAUGHT
+        notes.append(f"{reason}, so {instead}.")
     return Collection(labelled, unlabelled, aside, fresh, notes)

@@ -1,24 +1,20 @@
 """Compare the two models on the held-out documents, and fill the reports and the card."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from keyphrasekit.generation.matching import match_labels
 from keyphrasekit.pages import cards
 from keyphrasekit.pages.templating import render
-from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.scoring.intervals import compare
 from keyphrasekit.scoring.scores import signature
-from keyphrasekit.sources.beams.generator import Generator
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document, Keyphrase
 from keyphrasekit.training.adapt.collection import Parts
 from keyphrasekit.training.generator.tuning import as_cases
 from keyphrasekit.training.ranker import fitting
-from keyphrasekit.training.ranker.journal import BeamJournal
 
-logger = logging.getLogger(__name__)
-_TASK = "keyphrase-generation"
 _MAIN = "all_f1@5"
 _MEASURES = {
     _MAIN: "F1@5, all keyphrases",
@@ -26,7 +22,6 @@ _MEASURES = {
     "present_f1@5": "F1@5, present",
     "absent_f1@5": "F1@5, absent",
 }
-_SIGNATURE = signature("kpgen", "meng")
 _EXAMPLES = 8
 _SHOWN = 6
 _RELIABLE = 20  # documents; with fewer, a bootstrap's interval is too narrow
@@ -39,20 +34,14 @@ class Predictions(NamedTuple):
     default: fitting.Ranked
 
 
-def tag(generator: Path, ranker: Ranker, documents: Sequence[Document], work: Path, name: str) -> Predictions:
-    """One model's phrases."""
-    logger.info("Tagging the held-out documents: %s", name)
-    journal = BeamJournal(work / f"beams-{name}.jsonl", generator, ranker)
-    lists = fitting.rank_all(ranker, journal.features(documents, name.title()))
-    return Predictions(lists, fitting.above_cuts(lists, ranker.settings))
-
-
-def results(parts: Parts, before: Predictions, after: Predictions, notes: Sequence[str]) -> dict[str, Any]:
+def results(
+    parts: Parts, before: Predictions, after: Predictions, notes: Sequence[str], language: str
+) -> dict[str, Any]:
     """What `adapt` returns."""
     scores: dict[str, dict[str, float]] = {}
     if parts.held_out and all(document.keyphrases for document in parts.held_out):
         at_5, at_m = (
-            compare(as_cases(old, parts.held_out), as_cases(new, parts.held_out), [k])
+            compare(as_cases(old, parts.held_out), as_cases(new, parts.held_out), [k], language=language)
             for k, old, new in zip((5, "M"), before, after, strict=True)
         )
         for name in _MEASURES:
@@ -63,8 +52,9 @@ def results(parts: Parts, before: Predictions, after: Predictions, notes: Sequen
     sizes = {name: len(documents) for name, documents in parts._asdict().items()}
     kept = "first" if scores and scores[_MAIN]["change"] < 0 else "adapted"
     summary += " The folder holds " + ("the first model, unchanged." if kept == "first" else "the new, adapted model.")
+    signed = signature("kpgen", "meng", language)
     found = {"verdict": verdict, "kept": kept, "summary": summary}
-    return found | {"scores": scores, "documents": sizes, "notes": list(notes)}
+    return found | {"scores": scores, "documents": sizes, "notes": list(notes), "signature": signed}
 
 
 def judge(score: Mapping[str, float] | None, documents: int) -> tuple[str, str]:
@@ -95,18 +85,22 @@ def examples_page(documents: Sequence[Document], before: Predictions, after: Pre
     """Both models' phrases for a few documents. It stays with the checkpoints, which hold the texts anyway."""
 
     def marked(phrases: Sequence[Keyphrase], document: Document) -> list[tuple[Keyphrase, bool]]:
-        return list(zip(phrases[:_SHOWN], fitting.is_gold([p["keyphrase"] for p in phrases], document), strict=False))
+        hits, _ = match_labels([phrase["keyphrase"] for phrase in phrases], document, Analysis(document).language)
+        return list(zip(phrases[:_SHOWN], hits, strict=False))
 
     shown = zip(documents[:_EXAMPLES], before.everything, after.everything, strict=False)
     examples = [(document, [marked(own, document) for own in lists]) for document, *lists in shown]
     return render("adapt_examples.html", title="Examples, before and after", examples=examples)
 
 
-def adapted_card(first: Generator, results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> str:
-    """The README of the adapted model."""
-    index = [cards.Result("held-out", name, score["after"], _SIGNATURE) for name, score in results["scores"].items()]
-    metadata = cards.model_metadata(_TASK, [first.settings.base_models["generator"]], first.relation, None, index)
-    return cards.card("adapt_card.md", metadata, task=_TASK, first=first.folder, **_values(results, plan))
+def adapted_card(
+    task: str, first: Path, bases: Any, relation: str, results: Mapping[str, Any], plan: Sequence[Sequence[str]]
+) -> str:
+    """The README of the adapted model. `first` is the folder that it started from, and `bases` are that one's."""
+    scores = results["scores"].items()
+    index = [cards.Result("held-out", name, score["after"], results["signature"]) for name, score in scores]
+    metadata = cards.model_metadata(task, bases, relation, None, index)
+    return cards.card("adapt_card.md", metadata, task=task, first=first, **_values(results, plan))
 
 
 def _values(results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> dict[str, Any]:
@@ -114,7 +108,7 @@ def _values(results: Mapping[str, Any], plan: Sequence[Sequence[str]]) -> dict[s
         (_MEASURES[name], *map(cards.percent, (s["before"], s["after"])), f"{100 * s['change']:+.1f}", _interval(s))
         for name, s in results["scores"].items()
     ]
-    return {**results, "rows": rows, "plan": plan, "signature": _SIGNATURE}
+    return {**results, "rows": rows, "plan": plan}
 
 
 def _interval(score: Mapping[str, float]) -> str:

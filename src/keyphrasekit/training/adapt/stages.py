@@ -18,7 +18,7 @@ from keyphrasekit.ranking.model import Ranker
 from keyphrasekit.runtime.embeddings import Embed
 from keyphrasekit.sources.beams.forms import write_target
 from keyphrasekit.sources.beams.generator import WORDS_FILE, Generator
-from keyphrasekit.sources.spans.model import WEIGHTS_FILE
+from keyphrasekit.sources.spans.model import WEIGHTS_FILE, SpanModel
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.noun_phrases import noun_phrases
@@ -143,36 +143,49 @@ def train_bart(
     return folder
 
 
-def span_settings(ranker: Ranker, epochs: int = 1, checkpoint_steps: int = 200) -> EncoderRecipe:
-    """How to train the span model further. Word embeddings that its folder leaves out stay frozen."""
-    settings = ranker.spans.settings
-    with safe_open(ranker.spans.folder / WEIGHTS_FILE, "pt") as file:
+def bank_weight(ranker: Ranker) -> float:
+    """The weight of the loss that keeps the span model searching the bank, if it does that."""
+    return _BANK_WEIGHT if ranker.settings.document_vector == "spans" else 0
+
+
+def span_settings(spans: SpanModel, bank_weight: float = 0) -> EncoderRecipe:
+    """How to train a span model further. Word embeddings that its folder leaves out stay frozen."""
+    with safe_open(spans.folder / WEIGHTS_FILE, "pt") as file:
         frozen = not any("word_embeddings" in name for name in list(file.keys()))
     return EncoderRecipe(
-        **{key: value for key, value in vars(settings).items() if key in EncoderRecipe.model_fields},
-        start=str(ranker.spans.folder),
+        **{key: value for key, value in vars(spans.settings).items() if key in EncoderRecipe.model_fields},
+        start=str(spans.folder),
         freeze_embeddings=frozen,
-        bank_weight=_BANK_WEIGHT if ranker.settings.document_vector == "spans" else 0,
+        bank_weight=bank_weight,
         dropout=0,
         learning_rate=1e-4,
         batch_size=BATCH,
-        epochs=epochs,
-        checkpoint_steps=checkpoint_steps,
     )
 
 
-def train_spans(ranker: Ranker, parts: Parts, plan: Schedule, rates: Rates, seed: int, work: Path) -> Path:
-    """Train what is left of the span model, and give its folder."""
-    documents = [
-        replace(d, text=d.text[: MAX_CHARS // 2], title=d.title[: MAX_CHARS // 2]) for d in parts.labelled[: plan.spans]
-    ]
+def train_spans(
+    spans: SpanModel, labelled: Sequence[Document], count: int, rate: float, seed: int, work: Path, bank: float = 0
+) -> Path:
+    """Train what is left of a span model, and give its folder.
+
+    Args:
+        spans: The model to start from.
+        labelled: The documents to learn from.
+        count: How many to take, where each pass counts.
+        rate: The seconds that one takes.
+        seed: For their order.
+        work: The run's checkpoints.
+        bank: The `bank_weight`.
+    """
+    documents = [replace(d, text=d.text[: MAX_CHARS // 2], title=d.title[: MAX_CHARS // 2]) for d in labelled[:count]]
     if not any(label_index(Analysis(d)).find(label) for d in documents for label in d.labels):
-        return ranker.spans.folder
+        return spans.folder
     write_table(
         work / "spans.jsonl", [{"title": d.title, "text": d.text, "keyphrases": d.keyphrases} for d in documents]
     )
-    encoder = span_settings(
-        ranker, plan.spans // len(documents), math.ceil(_CHECKPOINT_SECONDS / (BATCH * rates.spans))
+    steps = math.ceil(_CHECKPOINT_SECONDS / (BATCH * rate))
+    encoder = span_settings(spans, bank).model_copy(
+        update={"epochs": count // len(documents), "checkpoint_steps": steps}
     )
     data = {"own": Source(files=[str(work / "spans.jsonl")])}
     return train_encoders(HeadTraining(data=data, encoders={"spans": encoder}, seed=seed), work)["spans"]

@@ -30,9 +30,7 @@ _FIXED_SECONDS = 20
 
 def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rates:
     """Nothing that is trained here is kept."""
-    everything = collection.labelled + collection.unlabelled
-    mean = sum(map(_size, everything)) / len(everything)
-    sample = sorted(everything[:2_000], key=lambda document: abs(_size(document) - mean))[: 2 * BATCH]
+    sample = typical(collection.labelled + collection.unlabelled, 2 * BATCH)
     timed = sample[BATCH:]
     settings = stages.bart_settings(generator, seed=0)
     device = generator.runtime.device
@@ -51,21 +49,29 @@ def measure(generator: Generator, ranker: Ranker, collection: Collection) -> Rat
     start = time.perf_counter()
     bart, paradigm = load_trainable(settings, None)
     overhead = _FIXED_SECONDS + _LOADS * min(time.perf_counter() - start, 3)
-    heads = new_model(stages.span_settings(ranker))
+    heads = new_model(stages.span_settings(ranker.spans, stages.bank_weight(ranker)))
     bart.to(device)
     heads.to(device)
 
     def bart_step(batch: Sequence[Document]) -> None:
         rows = datasets.Dataset.from_list(stages.labelled_rows(_labelled(batch), settings.form))
         encoded = encode_splits(datasets.DatasetDict(train=rows), paradigm)["train"]
-        _step(bart, paradigm.summed_loss(bart, DataCollatorForSeq2Seq(paradigm.tokenizer)(list(encoded)).to(device)))
+        optimizer_step(
+            bart, paradigm.summed_loss(bart, DataCollatorForSeq2Seq(paradigm.tokenizer)(list(encoded)).to(device))
+        )
 
     def span_step(batch: Sequence[Document]) -> None:
         learns = torch.ones(len(heads.heads), dtype=torch.bool)
         if examples := [e for d in _labelled(batch) for e in labelled_windows(heads, Analysis(d), learns)]:
-            _step(heads, heads(send_to_device(examples, device)))
+            optimizer_step(heads, heads(send_to_device(examples, device)))
 
     return Rates(tagging, rate(bart_step), rate(span_step), mining, banking, overhead)
+
+
+def typical(documents: Sequence[Document], count: int) -> list[Document]:
+    """A few of about the mean length."""
+    mean = sum(map(_size, documents)) / len(documents)
+    return sorted(documents[:2_000], key=lambda document: abs(_size(document) - mean))[:count]
 
 
 def _size(document: Document) -> int:
@@ -78,7 +84,8 @@ def _labelled(documents: Sequence[Document]) -> list[Document]:
     return [replace(document, keyphrases=tuple((p,) for p in salient.phrases)) for document, salient in found]
 
 
-def _step(model: torch.nn.Module, loss: torch.Tensor) -> None:
+def optimizer_step(model: torch.nn.Module, loss: torch.Tensor) -> None:
+    """One that takes the usual time, and changes nothing."""
     loss.backward()
     torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad], lr=0, fused=True).step()
     model.zero_grad()

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.pages.cards import Result, card, model_metadata, percent
-from keyphrasekit.training.ensemble.evaluation import SIGNATURE
 from keyphrasekit.training.ensemble.report import Findings, verdicts
 
 _TASK = "keyphrase-extraction"
@@ -30,11 +29,11 @@ def ensemble_card(findings: Findings, recipe: Mapping[str, Any], licence: str | 
     evaluation = findings.evaluation
     groups = list(evaluation.sizes)
     default = findings.config.strategy
-    index = [Result(group, "all_f1@5", float(evaluation.means(default, group)[2]), SIGNATURE) for group in groups]
+    index = [Result(group, "all_f1@5", float(evaluation.means(default, group)[2]), evaluation.signature) for group in groups]
     scores = [
         (name, *(percent(evaluation.means(name, group)[2]) for group in (*groups, None)))
         for name in (*STRATEGIES, evaluation.best_learner)
     ]
     metadata = model_metadata(_TASK, findings.config.base_models.values(), "finetune", licence, index)
-    values = {"task": _TASK, "scores": scores, "verdicts": verdicts(evaluation), "signature": SIGNATURE}
+    values = {"task": _TASK, "scores": scores, "verdicts": verdicts(evaluation), "signature": evaluation.signature}
     return card("ensemble_card.md", metadata, recipe=recipe, **values, **findings._asdict())

@@ -18,7 +18,6 @@ from keyphrasekit.scoring.scores import PROTOCOLS, average, count, signature
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
 
-SIGNATURE = signature("pke", "meng")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,12 @@ class Evaluation:
     """`values[name][group]` has a row for each document: precision, recall and F1. Groups weigh the same."""
 
     values: dict[str, dict[str, Vector]]
+    languages: tuple[str, ...] = ("en",)
+
+    @property
+    def signature(self) -> str:
+        """Each document is scored with its language's stemmer, so there is one for each language."""
+        return " ".join(signature("pke", "meng", language) for language in self.languages)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -63,7 +68,7 @@ def evaluate(weigher: Weigher, groups: Mapping[str, Sequence[LearnerOutputs]]) -
         rows = [_scores(weigher, output, list(values)) for output in outputs]
         for name, own in zip(values, np.array(rows).swapaxes(0, 1), strict=True):
             values[name][group] = own
-    return Evaluation(values)
+    return Evaluation(values, tuple(sorted({own.language.code for outputs in groups.values() for own in outputs})))
 
 
 def _scores(weigher: Weigher, output: LearnerOutputs, strategies: Sequence[str]) -> list[tuple[float, float, float]]:

@@ -1,7 +1,7 @@
 """From outputs to an ensemble: response logs, the diagnosis, and each strategy's tuned vote."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from keyphrasekit.training.ensemble.offsets import with_offsets
 from keyphrasekit.training.ensemble.tuning import TEMPERATURES, Trial, Trials, best_rule, with_cut
 
 _WARMER = 4  # times the best temperature, where the offsets start from
+_BONUSES = (0, 0.7, 1.5, 3)
 _PENALTIES = (1e-2, 3e-3, 1e-3)
 
 
@@ -69,6 +70,16 @@ def fit(
             rule = best_rule(trials, [*(with_offsets(learning.trials(name), warmer, p) for p in _PENALTIES), rule])
         rules[name] = with_cut(trials, rule)
     return Fit(weigher, {name: quality for name, (_, quality) in fitted.items()}, sizes.tolist())
+
+
+def retuned(weigher: Weigher, strategy: str, outputs: Sequence[LearnerOutputs], improved: Sequence[bool]) -> Rule:
+    """A strategy's rule with a new cut, and with as much more weight for the `improved` learners as does best."""
+    trials = _Documents(weigher, [outputs]).trials(strategy)
+    rule = weigher.rules[strategy]
+    offsets = np.array(rule.offsets or np.zeros((len(improved), trials.traits.shape[1])))
+    bonus = np.outer(improved, np.arange(offsets.shape[1]) == 0)  # the first trait is 1 in every document
+    rules = [replace(rule, offsets=(offsets + size * bonus).tolist()) for size in _BONUSES]
+    return with_cut(trials, best_rule(trials, rules))
 
 
 class _Documents:

@@ -7,7 +7,7 @@ from keyphrasekit.ensemble.diagnosis import STRATEGIES
 from keyphrasekit.pages.cards import percent
 from keyphrasekit.pages.templating import render
 from keyphrasekit.scoring.intervals import Estimate
-from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation
+from keyphrasekit.training.ensemble.evaluation import Evaluation
 from keyphrasekit.training.ensemble.fitting import Fit
 
 
@@ -48,7 +48,7 @@ def ensemble_report(findings: Findings) -> str:
         estimates=sorted(estimates.items(), key=lambda pair: -pair[1].mean),
         topic_names=[f"{n} {words[0]}" for n, words in enumerate(findings.topic_words, 1)],
         strategies=STRATEGIES,
-        signature=SIGNATURE,
+        signature=evaluation.signature,
         percent=percent,
         **findings._asdict(),
     )

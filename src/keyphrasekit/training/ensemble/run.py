@@ -25,7 +25,7 @@ from keyphrasekit.text.document import MAX_CHARS
 from keyphrasekit.training.arguments import as_paths, strings
 from keyphrasekit.training.ensemble.card import Credits, ensemble_card
 from keyphrasekit.training.ensemble.diagnosers import DIAGNOSERS
-from keyphrasekit.training.ensemble.evaluation import SIGNATURE, Evaluation, evaluate
+from keyphrasekit.training.ensemble.evaluation import Evaluation, evaluate
 from keyphrasekit.training.ensemble.fitting import Fit, fit
 from keyphrasekit.training.ensemble.learner_outputs import gather
 from keyphrasekit.training.ensemble.light import fit_light
@@ -159,7 +159,7 @@ def fit_and_save(
         "best_learner": evaluation.best_learner,
         "diagnosers": {name: quality._asdict() for name, quality in fitted.qualities.items()},
         "documents": splits.sizes,
-        "signature": SIGNATURE,
+        "signature": evaluation.signature,
     }
 
 

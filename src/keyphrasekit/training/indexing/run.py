@@ -22,7 +22,7 @@ from keyphrasekit.ranking.indexer import LABELS_FILE, IndexerConfig
 from keyphrasekit.ranking.network import NETWORK_FILE
 from keyphrasekit.ranking.options import as_vocabulary
 from keyphrasekit.runtime.choice import Runtime
-from keyphrasekit.runtime.embeddings import MINILM, OPENING_TOKENS, MeanEmbedder
+from keyphrasekit.runtime.embeddings import MINILM, MULTILINGUAL, OPENING_TOKENS, MeanEmbedder
 from keyphrasekit.runtime.interface import Floats
 from keyphrasekit.runtime.weights import Weights
 from keyphrasekit.sources.vocabulary.habits import FILE as HABITS_FILE
@@ -33,6 +33,7 @@ from keyphrasekit.store.folders import VOCABULARY_FILE
 from keyphrasekit.tagger import Tagger
 from keyphrasekit.text.document import MAX_CHARS, Document
 from keyphrasekit.text.identity import without_repeats
+from keyphrasekit.text.languages.detection import main_language
 from keyphrasekit.text.vocabulary import Vocabulary
 from keyphrasekit.training.arguments import as_paths
 from keyphrasekit.training.indexing.fitting import FEATURES, Fitted, fit_indexer
@@ -78,8 +79,9 @@ def adapt_to_vocabulary(
     for note in notes:
         warnings.warn(note, stacklevel=2)
 
-    base = describe(embedder) if embedder else describe(*MINILM)
-    weights = Weights(fetch(embedder) if embedder else fetch(*MINILM))
+    default = MINILM if main_language(train) == "en" else MULTILINGUAL
+    base = describe(embedder) if embedder else describe(*default)
+    weights = Weights(fetch(embedder) if embedder else fetch(*default))
     embed = MeanEmbedder(weights, Runtime.choose(device), OPENING_TOKENS)
     labels = label_embeddings(entries, embed)
     logger.info("Learning from %s records, and holding out %s", f"{len(train):,}", f"{len(scored):,}")
