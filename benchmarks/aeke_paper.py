@@ -58,7 +58,7 @@ def show_tables(runs: dict[int, Run]) -> None:
         [name, *(spread([100 * e.means(name)[n] for e in evaluations], 1) for n in range(3))]
         for name in evaluations[0].values
     ]
-    show(f"Table 2: learners and strategies ({evaluation.signature})", ["Name", "P@5", "R@5", "F1@5"], rows)
+    show(f"Table 2: learners and strategies ({evaluations[0].signature})", ["Name", "P@5", "R@5", "F1@5"], rows)
     rows = [
         [name, *(spread([f.qualities[name][n] or np.nan for f in fits], 3) for n in range(3))] for name in DIAGNOSERS
     ]

@@ -26,6 +26,7 @@ COMPUTING = 4_400
 # In words. Most keyphrases come early, so openings teach more in the same time.
 STORY_LEAD = 200
 ABSTRACT_LEAD = 90
+STACKED = 450  # abstracts from each of two corpora
 ASIDE = 150  # of each language's training documents, for the diagnosis
 
 
@@ -93,6 +94,9 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         documents = read(corpus, "train")
         files[name] = list(map(lead, documents[scaled(ASIDE) :]))
         unseen[name] = (documents[: scaled(ASIDE)] + read(corpus, "validation"), scaled(ASIDE))
+    others = [*read("fields", "validation")[-scaled(STACKED) :], *read("acm", "validation")[: scaled(STACKED)]]
+    files["stacker"] = [head_first(d, "of") if n % 3 else d for n, d in enumerate(map(without_general_terms, others))]
+    files["stacker"] += [head_first(story, "of") for story in stories[len(stories) // 2 :]]
     for name, (documents, diagnosed) in unseen.items():
         files[f"diagnosis-{name}"] = documents[:diagnosed]
         files[f"tuning-{name}"] = documents[diagnosed::2]

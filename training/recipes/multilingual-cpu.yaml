@@ -34,6 +34,7 @@ ensemble:
   held_out: [runs/languages/held-out-english.jsonl, runs/languages/held-out-readers.jsonl, runs/languages/held-out-russian.jsonl, runs/languages/held-out-chinese.jsonl]
 
 light: 3000
+stacker: [runs/languages/stacker.jsonl, runs/languages/diagnosis-readers.jsonl, runs/languages/diagnosis-russian.jsonl, runs/languages/diagnosis-chinese.jsonl]
 
 card:
   license: apache-2.0

@@ -17,16 +17,16 @@ MODEL_TYPE = "keyphrase-ensemble"
 
 @dataclass(frozen=True)
 class Member:
-    """One learner. `source` is a head's `ENCODER:HEAD`, or a function's `package:function`."""
+    """One learner. `source` is a head's `ENCODER:HEAD`, a stacker's encoder, or a function's `package:function`."""
 
     name: str
-    kind: Literal["unsupervised", "head", "lexical", "function", "predictions", "generator"]
+    kind: Literal["unsupervised", "head", "lexical", "stacker", "function", "predictions", "generator"]
     source: str = ""
 
     @property
     def is_built_in(self) -> bool:
         """Whether it is one of ours, and not one that a user brought."""
-        return self.kind in ("unsupervised", "head", "lexical")
+        return self.kind in ("unsupervised", "head", "lexical", "stacker")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from keyphrasekit.ensemble.configuration import Member
 from keyphrasekit.ensemble.diagnosis import STRATEGIES
+from keyphrasekit.ensemble.stacker import Stacker
 from keyphrasekit.ensemble.user_learners import Entry
 from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.runtime.embeddings import Embed, load_embedder
@@ -19,6 +20,7 @@ from keyphrasekit.sources.learners.supervised import supervised
 from keyphrasekit.sources.spans.model import SpanModel
 
 LEXICAL = "lexical"  # that learner's name and folder. It stays when the fast preset's model is fitted again
+STACKER = "stacker"
 
 
 class LearnerSet:
@@ -59,10 +61,12 @@ def built_in_members(unsupervised: Iterable[str], encoders: Mapping[str, SpanMod
 
 
 def built_in_learner(member: Member, folder: Path) -> Entry:
-    """An unsupervised learner, a head, or the lexical learner that lies within the folder."""
+    """An unsupervised learner, a head, or the lexical learner or stacker that lies within the folder."""
     if member.kind == "lexical":
         model = LightExtractor.load(folder / LEXICAL)
         return Entry(member, lambda doc: model(doc.analysis), folder / LEXICAL)
+    if member.kind == "stacker":
+        return Entry(member, Stacker.load(folder / STACKER, member.source), folder / STACKER)
     if member.kind == "head":
         encoder, _, head = member.source.partition(":")
         return Entry(member, partial(supervised, encoder=encoder, head=head))

@@ -21,7 +21,8 @@ INDEXER_PARTS = (
 # One of these that is left from an earlier model would be taken for a part of the new one.
 MODEL_PARTS = (
     "adapter_config.json", "adapter_model.safetensors", "model.safetensors", "generation_config.json", "corpus.json",
-    "ranker", "encoders", "generators", "lexical", "embedder", "light.safetensors", REPORT, *INDEXER_PARTS,
+    "ranker", "encoders", "generators", "lexical", "stacker", "embedder", "light.safetensors", REPORT,
+    *INDEXER_PARTS,
 )  # fmt: skip
 
 

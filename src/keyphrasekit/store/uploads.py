@@ -35,6 +35,7 @@ _RANKER = (
 _MODEL = (
     *(f"ranker/{name}" for name in _RANKER),
     *_GENERATOR, "diagnosis.safetensors", "light.safetensors", "lexical/light.safetensors",
+    "stacker/features.json", "stacker/light.safetensors", "stacker/network.safetensors",
     "topics.json", "topics.safetensors", "embedder/*", REPORT, *INDEXER_PARTS,
     *(f"encoders/*/{name}" for name in _WEIGHTS), *(f"generators/*/{name}" for name in _GENERATOR),
 )  # fmt: skip

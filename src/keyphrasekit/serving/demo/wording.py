@@ -22,6 +22,7 @@ _LEARNERS = {
     "multipartiterank": "links between phrases",
     "sifrank": "closeness to the text's meaning",
     "yake": "word statistics",
+    "stacker": "trained scores, with counts and a phrase's edges",
     "lexical": "words that authors often choose",
 }
 _HEADS = {

@@ -45,7 +45,7 @@ class LearnerInput(TextInput):
         self,
         analysis: Analysis,
         encoders: Mapping[str, SpanModel],
-        topic_model: Topics,
+        topic_model: Topics | None,
         vector_layer: Layer = "last",
         centred: bool = True,
     ) -> None:
@@ -59,6 +59,7 @@ class LearnerInput(TextInput):
     @cached_property
     def topics(self) -> Vector:
         """The document's share of each LDA topic."""
+        assert self.topic_model
         return self.topic_model.infer(self.analysis)
 
     @property

@@ -106,13 +106,17 @@ class EncodedDocument:
 
     def __init__(self, model: SpanModel, analysis: Analysis) -> None:
         self._model = model
+        self.settings = model.settings
         self._ngram_count = len(analysis.ngrams)
         self.windows = model.make_windows(analysis)
         self._states: dict[int | None, list[Floats]] = {}
+        self._scores: dict[str, Floats] = {}
 
     def scores(self, head: str) -> Floats:
         """The best score among the mentions of each of the document's n-grams, or minus infinity."""
-        best = np.full(self._ngram_count, -np.inf, np.float32)
+        if head in self._scores:
+            return self._scores[head]
+        best = self._scores[head] = np.full(self._ngram_count, -np.inf, np.float32)
         for window, states in zip(self.windows, self._run("last"), strict=True):
             scores = HEADS[head](self._model.layers[head], states[window.first_pieces], window)
             np.maximum.at(best, window.phrases, scores)

@@ -22,6 +22,7 @@ class Language:
         topical: Words of the stop list that can name a subject, such as "water" or "state".
         in_names: Words of the stop list, with a capital, that begin names, as in São Paulo.
         links: The function words that may stand within a phrase. With None, any may.
+        binders: Those that mostly join two nouns into one term, as "de" does.
         plurals: Patterns for endings, with their replacements. The first that matches is applied. Without any, the
             stemmer merges a phrase's mentions, which suits a language with cases, but also joins some different words.
         attached: Matches a word that is written without a space beside it, such as French "l'".
@@ -32,6 +33,7 @@ class Language:
     topical: frozenset[str] = frozenset()
     in_names: tuple[str, ...] = ()
     links: frozenset[str] | None = None
+    binders: frozenset[str] = frozenset()
     plurals: tuple[tuple[str, str], ...] = ()
     attached: regex.Pattern[str] | None = None
     inflected: regex.Pattern[str] | None = None

@@ -2,13 +2,14 @@
 
 from keyphrasekit.text.function_words import is_function_word
 from keyphrasekit.text.keys import product_key, stem_key, word_key
-from keyphrasekit.text.languages.base import Language
+from keyphrasekit.text.languages.base import Language, words
 from keyphrasekit.text.porter import stem
 
 
 class English(Language):
     """The one language with a part-of-speech tagger."""
 
+    binders = words("of")
     is_function_word = staticmethod(is_function_word)
     word_key = staticmethod(word_key)
     key = staticmethod(product_key)

@@ -14,5 +14,6 @@ class French(Language):
         " sein sujet valeur voie"
     )
     links = words("à au aux d de des du en et l la le les non par pour sans sur")
+    binders = words("d de des du")
     plurals = (("eaux", "eau"), ("aux", "al"), ("(?<=u)x|(?<!s)s", ""))
     attached = regex.compile(r"(?i)\b(?<![-'’])(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)['’](?=[\p{L}\p{N}«\"“])")

@@ -12,4 +12,5 @@ class Portuguese(Language):
     )
     links = words("a à ao aos às com da das de do dos e em na não nas no nos o para por sem")
     in_names = ("Boa", "Bom", "Grande", "Nova", "Novo", "São")
+    binders = words("da das de do dos")
     plurals = (("[õã]es", "ão"), ("ais", "al"), ("[eé]is", "el"), ("ns", "m"), (r"(?<=\w{3})[eês]+", ""))

@@ -15,6 +15,7 @@ class Spanish(Language):
     )
     links = words("a al con de del el en la las los no para por sin y")
     in_names = ("Buenos", "Gran", "Nueva", "Nuevo")
+    binders = words("de del")
     plurals = (("ces?", "z"), (r"(?<=\w{3})[es]+", ""))
 
     def word_key(self, word: str) -> str:

@@ -29,7 +29,9 @@ def ensemble_card(findings: Findings, recipe: Mapping[str, Any], licence: str | 
     evaluation = findings.evaluation
     groups = list(evaluation.sizes)
     default = findings.config.strategy
-    index = [Result(group, "all_f1@5", float(evaluation.means(default, group)[2]), evaluation.signature) for group in groups]
+    index = [
+        Result(group, "all_f1@5", float(evaluation.means(default, group)[2]), evaluation.signature) for group in groups
+    ]
     scores = [
         (name, *(percent(evaluation.means(name, group)[2]) for group in (*groups, None)))
         for name in (*STRATEGIES, evaluation.best_learner)

@@ -19,7 +19,6 @@ from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
 
 
-
 @dataclass(frozen=True)
 class Evaluation:
     """`values[name][group]` has a row for each document: precision, recall and F1. Groups weigh the same."""

@@ -79,7 +79,7 @@ def gather(
 def _model_name(entry: Entry, encoders: str, topic_model: TopicModel) -> str | None:
     """What a learner's outputs depend on, or None if that cannot be known."""
     if entry.folder:
-        return folder_digest(entry.folder)
+        return folder_digest(entry.folder) + encoders * (entry.member.kind == "stacker")
     if entry.member.name == "topicalpagerank":
         return topic_model.digest
     return entry.member.name + encoders if entry.member.is_built_in else None

@@ -9,8 +9,8 @@ from pydantic import Field, PositiveInt
 
 from keyphrasekit.corpora.documents import list_files, read_documents
 from keyphrasekit.ensemble.configuration import Member
-from keyphrasekit.ensemble.learner_set import LEXICAL, LearnerSet, built_in_learner, built_in_members
-from keyphrasekit.errors import check_choice
+from keyphrasekit.ensemble.learner_set import LEXICAL, STACKER, LearnerSet, built_in_learner, built_in_members
+from keyphrasekit.errors import InputError, check_choice
 from keyphrasekit.runtime.choice import Runtime
 from keyphrasekit.sources.learners import UNSUPERVISED
 from keyphrasekit.sources.learners.light import FILE, LightExtractor
@@ -23,6 +23,7 @@ from keyphrasekit.training.encoder.trainer import train_encoders
 from keyphrasekit.training.ensemble.card import Credits
 from keyphrasekit.training.ensemble.light import fit_light
 from keyphrasekit.training.ensemble.run import FitSettings, fit_and_save
+from keyphrasekit.training.ensemble.stacker import fit_stacker
 from keyphrasekit.training.output import ENSEMBLE, OutputFolder
 from keyphrasekit.training.recipes import Run, Section
 
@@ -47,12 +48,15 @@ class EnsembleRecipe(HeadTraining, Run):
     unsupervised: list[str] = list(UNSUPERVISED)
     ensemble: Fitting
     light: PositiveInt | None = None  # documents of each domain for the lexical learner and the fast preset
+    stacker: list[str] = []  # labelled files that nothing else is trained on
 
 
 def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
     """Train what is left of the heads, and give all the recipe's learners."""
     for name in recipe.unsupervised:
         check_choice("an entry of unsupervised", name, UNSUPERVISED)
+    if recipe.stacker and not recipe.light:
+        raise InputError("stacker needs the lexical learner: set light")
     embedder = fetch(recipe.ensemble.embedder) if recipe.ensemble.embedder else None
     if recipe.destination:
         recipe.destination.open_for_training()
@@ -64,6 +68,12 @@ def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
         with replacing(recipe.checkpoint_folder / LEXICAL, marker=FILE) as folder:
             fit_light(light_documents(recipe)).save(folder)
         members.append(Member(LEXICAL, "lexical"))
+    if recipe.stacker and PartialState().is_main_process:
+        name, encoder = next(iter(encoders.items()))
+        lexical = LightExtractor.load(recipe.checkpoint_folder / LEXICAL)
+        with replacing(recipe.checkpoint_folder / STACKER, marker=FILE) as folder:
+            fit_stacker(read_documents(recipe.stacker, labelled=True), name, encoder, lexical, recipe.seed).save(folder)
+        members.append(Member(STACKER, "stacker", name))
     return LearnerSet([built_in_learner(member, recipe.checkpoint_folder) for member in members], encoders, embedder)
 
 
@@ -78,7 +88,9 @@ def run_ensemble_recipe(recipe: EnsembleRecipe, overwrite: bool = False) -> dict
     plan = FitSettings(**recipe.ensemble.model_dump(), seed=recipe.seed)
     output = OutputFolder(Path(recipe.output), recipe.checkpoint_folder, ENSEMBLE, "ensemble", overwrite)
     output.check(resumes=any(recipe.checkpoint_folder.glob("*/trained")))
-    list_files([*plan.labelled, *plan.validation, *plan.held_out])  # a missing one shows before hours of training
+    list_files(
+        [*plan.labelled, *plan.validation, *plan.held_out, *recipe.stacker]
+    )  # a missing one shows before hours of training
     learners = trained_learners(recipe)
     if not PartialState().is_main_process:
         return None

@@ -48,7 +48,7 @@ def ensemble_report(findings: Findings) -> str:
         estimates=sorted(estimates.items(), key=lambda pair: -pair[1].mean),
         topic_names=[f"{n} {words[0]}" for n, words in enumerate(findings.topic_words, 1)],
         strategies=STRATEGIES,
-        signature=evaluation.signature,
+        signature=findings.evaluation.signature,
         percent=percent,
         **findings._asdict(),
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from keyphrasekit.ensemble.configuration import EnsembleConfig
-from keyphrasekit.ensemble.learner_set import LEXICAL, LearnerSet, built_in_learner
+from keyphrasekit.ensemble.learner_set import LearnerSet, built_in_learner
 from keyphrasekit.ensemble.model import Ensemble
 from keyphrasekit.ensemble.topics import TopicModel
 from keyphrasekit.ensemble.user_learners import approval, open_learner
@@ -198,8 +198,8 @@ def _save_learners(learners: LearnerSet, config: EnsembleConfig, folder: Path) -
     for name, encoder in learners.encoders.items():
         copy_files(encoder.folder, folder / "encoders" / name)
     for name, entry in learners.entries.items():
-        if entry.member.kind == "lexical" and entry.folder:
-            copy_files(entry.folder, folder / LEXICAL)
+        if entry.member.is_built_in and entry.folder:
+            copy_files(entry.folder, folder / entry.folder.name)
         elif entry.folder:
             copy_files(entry.folder, folder / "generators" / name, without=[RANKER, REPORT])  # it votes by its beams
         if entry.member.kind == "function":
