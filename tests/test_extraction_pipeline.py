@@ -99,10 +99,10 @@ def test_the_command_line_tags_and_evaluates(run, tiny_ensemble, tiny_extractor,
     assert json.loads(run("evaluate", file, *flags, tiny_ensemble, "--json")[1])["all_f1@M"] > 0.4
 
 
-@pytest.mark.parametrize(("version", "other"), [(1, "butter"), (2, "butter"), (3, "flour")])
+@pytest.mark.parametrize(("version", "other"), [(1, "butter"), (2, "butter"), (3, "flour"), (4, "flour")])
 def test_a_stored_ensemble_opens(version, other):
     extract = pipeline(TASK, model=SAMPLES / f"ensemble-v{version}")
-    assert len(extract.learners) == 14
+    assert len(extract.learners) == 14 + (version == 4)
     assert set(phrases(extract(TEXTS[0], top_k=2))) == {other, "vinegar"}  # what it gave when it was written
 
 
