@@ -27,6 +27,7 @@ COMPUTING = 4_400
 STORY_LEAD = 200
 ABSTRACT_LEAD = 90
 STACKED = 450  # abstracts from each of two corpora
+LEAST = 4  # of a file's documents, at any scale
 ASIDE = 150  # of each language's training documents, for the diagnosis
 
 
@@ -78,7 +79,7 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
 
     def read(name: str, split: str) -> list[Document]:
         documents = shuffled(list(read_documents((corpora / name).glob(f"{split}.jsonl*"), labelled=True)))
-        return documents[: scaled(len(documents))]
+        return documents[: max(LEAST, scaled(len(documents)))]
 
     fields = [document for own in subjects(corpora, "fields").values() for document in own[-scaled(EACH_SUBJECT) :]]
     computing = map(without_general_terms, subjects(corpora, "acm")[None][-scaled(COMPUTING) :])

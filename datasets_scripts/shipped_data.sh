@@ -6,6 +6,7 @@ scaled() { awk "BEGIN { print int($1 * ${SCALE:-1} + 0.999) }"; }
 
 python "$(dirname "$0")/shipped_corpus.py" "$1" runs/corpus
 python "$(dirname "$0")/all_subjects.py" "$1" runs/subjects
+python "$(dirname "$0")/multilingual.py" "$1" runs/languages
 for round in first second; do
     # MiniLM has a fifth of the parameters of the paper's all-mpnet-base-v2, which matters on two cores.
     keyphrasekit dataset tpg "runs/corpus/tpg-$round.jsonl" -o "runs/data/tpg-$round" --overwrite \

@@ -170,20 +170,6 @@ def test_adaptive_weights_go_to_the_graph_learners_on_news_and_to_the_heads_on_p
     assert news < 0.5 < paper
 
 
-def test_other_languages_get_one_warning_and_no_invented_phrases(either):
-    texts = [
-        "我们提出了一种基于神经网络的文本检索方法。",
-        "Мы предлагаем новый метод поиска документов.",
-        "Wir stellen ein neues Verfahren für die Suche in großen Datenbanken vor.",
-    ]
-    with pytest.warns(UserWarning, match="English") as caught:
-        results = either(texts, min_score=0)
-    assert len(caught) == 1
-    for text, result in zip(texts, results, strict=True):
-        assert result
-        assert all(keyphrase["present"] and keyphrase["keyphrase"] in text for keyphrase in result)
-
-
 def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipped):
     from safetensors.torch import load_file
 

@@ -19,6 +19,7 @@ from keyphrasekit.store.files import RECIPES
 from keyphrasekit.training.recipes import read_recipe
 
 CORPORA = ("acm", "acm_search", "duc", "fields", "general", "kp20k_sample", "kpcrowd", "stackexchange")
+CORPORA += ("languages/ru_news", "languages/zh_papers")
 _ROWS = 260  # of each file
 _WORDS = 45  # of each text
 
@@ -41,7 +42,8 @@ def tiny_bases(tiny_bart, tiny_embedder, tmp_path, monkeypatch):
     """A Hub cache in which tiny models stand under the names and revisions that the recipes give."""
     generator = read_recipe(ROOT / "training/recipes/cpu.yaml")
     encoder = read_recipe(ROOT / "training/recipes/aeke-cpu.yaml")["encoders"]["minilm"]
-    for keys, folder in ((generator, tiny_bart), (encoder, tiny_embedder)):
+    multilingual = read_recipe(ROOT / "training/recipes/multilingual-cpu.yaml")["encoders"]["minilm"]
+    for keys, folder in ((generator, tiny_bart), (encoder, tiny_embedder), (multilingual, tiny_embedder)):
         repository = tmp_path / "hub" / f"models--{keys['base_model'].replace('/', '--')}"
         shutil.copytree(folder, repository / "snapshots" / keys["base_revision"])
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
@@ -69,7 +71,8 @@ def test_the_documented_commands_rebuild_every_shipped_model(corpora, tiny_bases
     def names(folder):
         return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
-    for method, built, shipped in (("generate", "ranked", "generator"), ("extract", "ensemble", "aeke")):
+    models = [("generate", "ranked", "generator"), ("extract", "ensemble", "aeke"), ("extract", *["multilingual"] * 2)]
+    for method, built, shipped in models:
         assert names(tmp_path / "runs" / built) >= names(ROOT / "models" / shipped)
         assert len(keyphrasekit.load(method, tmp_path / "runs" / built)(ABSTRACT, top_k=3)) == 3
     for name in ("descriptive", "thesaurus"):

@@ -12,7 +12,6 @@ from keyphrasekit.text import parts_of_speech as tagging
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.text.keys import product_key
-from keyphrasekit.text.language import is_english
 from keyphrasekit.text.lexicon import document_names, learn_words, restore_case
 from keyphrasekit.text.noun_phrases import noun_phrases
 from keyphrasekit.text.porter import stem
@@ -248,25 +247,6 @@ def test_windows_keep_every_token_in_order_within_the_limit(lengths, limit):
 def test_windows_leave_no_scrap():
     sentences = Analysis(Document("One two. " * 11)).sentences
     assert [len(window) for window in windows(sentences, lambda sentence: 1, 10)] == [6, 5]
-
-
-@pytest.mark.parametrize(
-    ("text", "english"),
-    [
-        ("Databases", True),
-        ("Café naïve β-blockers", True),
-        ("Spam filtering, text mining, image search, route planning", True),
-        ("Um novo método para a busca de documentos no arquivo.", False),
-        ("Traffic in Los Angeles and Las Vegas, as seen by von Neumann et al.", True),
-        ("The α-helix and the β-sheet", True),
-        ("Wir stellen ein neues Verfahren für die Suche in großen Datenbanken vor.", False),
-        ("Nous présentons une méthode pour la recherche dans les bases de données.", False),
-        ("Мы предлагаем новый метод поиска с помощью BERT.", False),
-        ("我们提出了一种新的检索方法。", False),
-    ],
-)
-def test_language(text, english):
-    assert is_english(words(text)) == english
 
 
 def test_absent_phrases_are_lower_case_but_for_names():

@@ -9,6 +9,7 @@ from keyphrasekit.errors import InputError
 _REPOSITORIES = {
     "generator": "keyphrase-generator",
     "aeke": "keyphrase-ensemble",
+    "multilingual": "keyphrase-multilingual",
     "metric": "keyphrase_metrics",
     "space": "keyphrasekit",
 }
@@ -17,7 +18,7 @@ _REPOSITORIES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     add = parser.add_argument
-    add("folder", metavar="FOLDER", help=f"or a shipped part: {', '.join(_REPOSITORIES)}; or shipped, for all four")
+    add("folder", metavar="FOLDER", help=f"or a shipped part: {', '.join(_REPOSITORIES)}; or shipped, for all five")
     add("repo_id", metavar="REPO_ID", help="OWNER/NAME; with shipped, only OWNER")
     visibility = parser.add_mutually_exclusive_group().add_argument
     visibility("--private", action="store_true", default=None, help="the default for models and data sets")
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     jobs = [(args.folder, args.repo_id, args.private)]
     if args.folder == "shipped" and not Path(args.folder).is_dir():
         if "/" in args.repo_id:
-            raise InputError("the shipped parts go to four repositories, so give only their OWNER")
+            raise InputError("the shipped parts go to five repositories, so give only their OWNER")
         jobs = [
             (bundled(SHIPPED[p]), f"{args.repo_id}/{name}", bool(args.private)) for p, name in _REPOSITORIES.items()
         ]

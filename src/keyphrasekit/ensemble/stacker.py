@@ -5,8 +5,8 @@ cannot weigh the two for each phrase.
 """
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,8 @@ FEATURES_FILE = "features.json"
 NEW_LANGUAGE = "new_language"
 
 
-class Stacker(NamedTuple):
+@dataclass(frozen=True)
+class Stacker:
     """Its folder has its own copy of the lexical learner, so an ensemble can do without that one."""
 
     encoder: str

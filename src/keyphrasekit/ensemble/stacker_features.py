@@ -123,6 +123,7 @@ class _Text:
             "cuts_name": fmean(self._cuts_name(mention) for mention in mentions),
             "digits": not all(self._words[place].letters for place in places),
         }
+        row["text.lone_word"] = len(places) == 1 and not row["name"]  # as in the ranker, it starts with a handicap
         for side, step in (("before", -1), ("after", 1)):
             kinds = [self._neighbour(own.start if step < 0 else own.end - 1, step) for own in mentions]
             row |= {f"{side}.{kind}": kinds.count(kind) / len(kinds) for kind in _NEIGHBOURS}

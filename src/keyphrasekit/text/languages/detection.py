@@ -18,6 +18,7 @@ _SAMPLE = 1_000  # documents
 _MOSTLY = 2 / 3
 _ENGLISH_ONLY = re.compile(r" (?:and|are|for|from|of|that|the|this|with)(?= )")
 _PLAINLY_ENGLISH = 0.012  # of those words to a character
+_BYTES_EACH = 1.2  # other scripts take two or three for a character
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’]*+")
 _OTHER_SCRIPT = regex.compile(r"(?=\p{L})[^\p{Latin}\p{Common}]")
 _PRIOR = 3  # for a listed language: a short Portuguese text is about as like Galician
@@ -27,9 +28,9 @@ _ODDS = ((3, 2_000), (19, 300), (float("inf"), 10))
 
 def detect(document: Document) -> str:
     """An ISO 639-1 code. Plain English prose is passed without the detector, which takes a second to load."""
-    text = f" {document.title[:_READ]} {document.text[:_READ]} "
-    if len(_ENGLISH_ONLY.findall(text.lower())) > _PLAINLY_ENGLISH * len(text.encode(errors="replace")):
+    if _is_plainly_english(max(document.title, document.text, key=len)[:_READ]):
         return "en"
+    text = f"{document.title[:_READ]} {document.text[:_READ]}"
     for start, end in reversed(list(noise_spans(text))):
         text = f"{text[:start]} {text[end:]}"
     words = _WORD.findall(text.lower())
@@ -44,6 +45,11 @@ def detect(document: Document) -> str:
         return str(code)
     odds = next(odds for most, odds in _ODDS if len(words) <= most)
     return str(code) if chance > odds * dict(ranked)["en"] else "en"
+
+
+def _is_plainly_english(text: str) -> bool:
+    is_latin = len(text.encode(errors="replace")) < _BYTES_EACH * len(text)
+    return is_latin and len(_ENGLISH_ONLY.findall(f" {text.lower()} ")) > _PLAINLY_ENGLISH * len(text)
 
 
 @cache

@@ -37,7 +37,7 @@ class Example(NamedTuple):
 class HeadedEncoder(nn.Module):
     """The encoder in those weights, with its tokenizer and new heads. `dropout` replaces the encoder's own.
 
-    With `layers`, it has only that many of the first layers.
+    With `layers`, it has at most that many of the first layers.
     """
 
     def __init__(
@@ -46,7 +46,10 @@ class HeadedEncoder(nn.Module):
         super().__init__()
         rates = [name for name, value in weights.config.items() if "dropout" in name and isinstance(value, float)]
         changes: dict[str, float] = {} if dropout is None else dict.fromkeys(rates, dropout)
-        self.encoder: Any = load_encoder(weights, **changes | ({"num_hidden_layers": layers} if layers else {}))
+        if layers:
+            name = "num_hidden_layers" if "num_hidden_layers" in weights.config else "n_layers"
+            changes[name] = min(layers, weights.config[name])
+        self.encoder: Any = load_encoder(weights, **changes)
         self._lora_rank: int | None = None
         self.tokenizer = AutoTokenizer.from_pretrained(weights.tokenizer_folder())
         special = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id, self.tokenizer.unk_token_id

@@ -16,7 +16,7 @@ from keyphrasekit.text.document import Document
 from keyphrasekit.training.gold import gold_ngrams
 from keyphrasekit.training.ranker.network import fit_matrix
 
-_NOISE = 0.8  # in standard deviations of a feature
+_NOISE = 0.5  # in standard deviations of a feature
 
 
 def fit_stacker(
