@@ -20,7 +20,7 @@ from keyphrasekit.sources.bank import Bank
 from keyphrasekit.sources.spans.corpus_record import CorpusRecord
 from keyphrasekit.store.folders import folder_digest
 from keyphrasekit.text.document import Document
-from keyphrasekit.training.adapt.collection import Collection, read_collection
+from keyphrasekit.training.adapt.collection import Collection, make_collection, read_given
 from keyphrasekit.training.adapt.plan import Rates, make_plan
 from keyphrasekit.training.adapt.report import judge
 
@@ -64,7 +64,7 @@ def test_it_learns_another_way_of_labelling(adapted, tiny_ranked):
 def test_held_out_documents_are_in_no_stage(adapted):
     folder, _ = adapted
     work = folder.with_name("model-checkpoints")
-    parts = read_collection([str(folder.with_name("docs.jsonl"))], [], (), 1, None, 10**6).split(24, 24)
+    parts = make_collection(read_given([str(folder.with_name("docs.jsonl"))], [], None, 10**6), (), 1).split(24, 24)
     record = CorpusRecord.load(folder / "ranker/spans")
     assert all(document in record for document in parts.labelled)
     seen = CorpusRecord.load(folder / "ranker")
@@ -81,7 +81,7 @@ def test_a_text_is_in_one_part_only(tmp_path):
     copies += [{"text": f"{row['title']}. {row['text']}"} for row in rows]
     files = [str(write_jsonl(tmp_path / f"{n}.jsonl", group)) for n, group in enumerate((copies + rows, rows[:5]))]
     seen = [Document(row["text"], row["title"], row["id"], (tuple(row["keywords"].split("; ")),)) for row in rows[5:15]]
-    collection = read_collection(files[:1], files[1:], CorpusRecord.of(seen), 1, None, 10**6)
+    collection = make_collection(read_given(files[:1], files[1:], None, 10**6), CorpusRecord.of(seen), 1)
     parts = collection.split(5, 5)
     assert [len(part) for part in parts] == [5, 5, 30, 0]
     assert {document.id for document in parts.held_out} == set(range(5))

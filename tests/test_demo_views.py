@@ -49,7 +49,7 @@ VIEWS = {
 @pytest.mark.parametrize(
     ("view", "expected"),
     [
-        ("tag", '<p class="text">&lt;b&gt;<mark>graph</mark>&lt;/b&gt; cuts</p>'),
+        ("tag", '<p class="text" dir="auto">&lt;b&gt;<mark>graph</mark>&lt;/b&gt; cuts</p>'),
         ("why", "</span>0.25</td>"),
         ("pseudo_labels", "cuts <mark>&lt;mask&gt;</mark> end</p>"),
         ("score", '<td class="number">33.3</td>'),

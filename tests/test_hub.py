@@ -57,8 +57,8 @@ def test_the_shipped_parts_go_up_in_public_and_come_back_the_same(loopback, ship
             folder = fetch(base["name"], base["revision"])
             files = {name: (folder / name).read_bytes() for name in visible_files(folder)}
             loopback.repos["model", base["name"]] = Repo(False, None, files, pinned=base["revision"])
-    assert succeeds(loopback.command("push", "shipped", "us")).count("Pushed") == 4
-    assert [repo.private for (_, name), repo in loopback.repos.items() if name.startswith("us/")] == [False] * 4
+    assert succeeds(loopback.command("push", "shipped", "us")).count("Pushed") == 5
+    assert [repo.private for (_, name), repo in loopback.repos.items() if name.startswith("us/")] == [False] * 5
     loading = f"""import keyphrasekit.pipelines, transformers
 models = {{'generation': 'us/keyphrase-generator', 'extraction': 'us/keyphrase-ensemble'}}
 result = [p('keyphrase-' + t, model=m)({DOCUMENTS}) for p in (transformers.pipeline, keyphrasekit.pipeline)

@@ -21,6 +21,7 @@ class RemoteOptions(BaseModel):
     kind: Literal["all", "present", "absent"] | None = None
     style: Literal["keywords", "descriptive"] | None = None
     preset: Literal["fast", "balanced", "best"] | None = None
+    language: Annotated[str, Field(max_length=4)] | None = Field(None, description="auto, or an ISO 639-1 code")
     min_words: _Count | None = None
     max_words: _Count | None = None
     diversity: _Share | None = None

@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from keyphrasekit.text.keys import Key
 from keyphrasekit.text.languages import ENGLISH
 from keyphrasekit.text.languages.base import Language
+
+_MOST_KEYED = 1_000_000  # phrases times languages
 
 
 class _Table(NamedTuple):
@@ -28,8 +30,12 @@ class PhraseIndex:
         self.entries = entries
         self.phrases = [entry for entry in entries if isinstance(entry, str)]
         self.patterns = [entry for entry in entries if not isinstance(entry, str)]
-        self._tables: dict[str, _Table] = {}
+        # A long list keeps the tables of only a few languages, or a server's clients could fill its memory.
+        self._table = lru_cache(maxsize=max(4, _MOST_KEYED // (len(self.phrases) + 1)))(self._new_table)
         self._table(ENGLISH)  # now, before threads and forks share it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PhraseIndex, (self.entries,)
 
     def matching(self, key: Key, language: Language) -> list[str]:
         """The phrases that may have that key."""
@@ -47,14 +53,11 @@ class PhraseIndex:
                     end += 1
         return [self.phrases[place] for place in sorted(places)]
 
-    def _table(self, language: Language) -> _Table:
-        if language.code not in self._tables:
-            places: defaultdict[Key, list[int]] = defaultdict(list)
-            for place, phrase in enumerate(self.phrases):
-                places[_caseless(language.key(phrase), language)].append(place)
-            beginnings = {key[:end] for key in places for end in range(1, len(key) + 1)}
-            self._tables[language.code] = _Table(places, beginnings)
-        return self._tables[language.code]
+    def _new_table(self, language: Language) -> _Table:
+        places: defaultdict[Key, list[int]] = defaultdict(list)
+        for place, phrase in enumerate(self.phrases):
+            places[_caseless(language.key(phrase), language)].append(place)
+        return _Table(places, {key[:end] for key in places for end in range(1, len(key) + 1)})
 
 
 @lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """The overview's drawings, as inline SVG."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,7 @@ def _draw_map(axes: Any, network: TermNetwork) -> None:
     labels = [shortened(term.label) for term in network.terms]
     fonts = 11 + 5 * scale
     radii = 3 + 9 * scale
-    half_boxes = np.stack([np.array(list(map(len, labels))) * fonts * 0.29 + 3, fonts * 0.6 + radii + 1], 1)
+    half_boxes = np.stack([np.array(list(map(_width, labels))) * fonts * 0.29 + 3, fonts * 0.6 + radii + 1], 1)
     dots = _spread(half_boxes + network.places * (_SIZE - 2 * half_boxes), half_boxes)
     dots[:, 1] += fonts * 0.6
     for pair in _strongest_links(network, sizes):
@@ -88,6 +89,11 @@ def _draw_map(axes: Any, network: TermNetwork) -> None:
         colour = COLOURS[network.clusters[n]] if network.clusters[n] < named else "#888888"
         axes.add_patch(Circle((x, y), radii[n], facecolor=colour, gid=f"dot-{n}"))
         axes.text(x, y - radii[n] - fonts[n], labels[n], fontsize=fonts[n], ha="center", gid=f"label-{n}")
+
+
+def _width(label: str) -> int:
+    """In letters. A Chinese or Japanese character is as wide as two."""
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in label)
 
 
 def _strongest_links(network: TermNetwork, sizes: np.ndarray) -> list[tuple[int, int]]:

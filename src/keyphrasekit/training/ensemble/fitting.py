@@ -87,7 +87,9 @@ class _Documents:
 
     def __init__(self, weigher: Weigher, groups: Sequence[Sequence[LearnerOutputs]]) -> None:
         self._weigher = weigher
-        self._trials = [Trial.of(own, 1 / len(group)) for group in groups for own in group]
+        self._trials = [
+            Trial.of(own.document, own.ranks, 1 / len(group), own.language) for group in groups for own in group
+        ]
         self._profiles = [weigher.profile(own.topics, own.vector, own.genre) for group in groups for own in group]
 
     def trials(self, strategy: str) -> Trials:

@@ -12,7 +12,9 @@ from keyphrasekit.ensemble.voting import RankMatrix, Rule, weigh
 from keyphrasekit.generation.matching import match_labels
 from keyphrasekit.runtime.interface import Vector
 from keyphrasekit.scoring.scores import Counts
-from keyphrasekit.training.ensemble.learner_outputs import LearnerOutputs
+from keyphrasekit.text.document import Document
+from keyphrasekit.text.languages import ENGLISH
+from keyphrasekit.text.languages.base import Language
 from keyphrasekit.training.thresholds import ScoredPhrases, tune_threshold, weighted_f1
 
 _HALF_RANKS = (4.0, 2.0, 8.0, 1.0, 16.0, 32.0)
@@ -29,10 +31,10 @@ class Trial(NamedTuple):
     weight: float
 
     @classmethod
-    def of(cls, output: LearnerOutputs, weight: float) -> "Trial":
+    def of(cls, document: Document, ranks: RankMatrix, weight: float, language: Language = ENGLISH) -> "Trial":
         """Of two phrases that match one gold phrase, only the first is a hit."""
-        hits, gold = match_labels(output.ranks.phrases, output.document, output.language)
-        return cls(output.ranks, np.array(hits, dtype=bool), gold, weight)
+        hits, gold = match_labels(ranks.phrases, document, language)
+        return cls(ranks, np.array(hits, dtype=bool), gold, weight)
 
 
 class Trials(NamedTuple):
