@@ -27,7 +27,7 @@ COMPUTING = 4_400
 STORY_LEAD = 200
 ABSTRACT_LEAD = 90
 STACKED = 450  # abstracts from each of two corpora
-LEAST = 4  # of a file's documents, at any scale
+LEAST = 40  # of a file's documents at any scale, or there would be too few for topics
 ASIDE = 150  # of each language's training documents, for the diagnosis
 
 
@@ -89,12 +89,13 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
         "english": mixed(abstracts),
         "readers": mixed(map(lead, stories[: len(stories) // 2] + read("kpcrowd", "train"))),
     }
-    unseen = {"english": (read("fields", "validation")[: scaled(2 * ASIDE + 200)], scaled(2 * ASIDE))}
+    aside = max(LEAST // 4, scaled(ASIDE))
+    unseen = {"english": (read("fields", "validation")[: 2 * aside + scaled(200)], 2 * aside)}
     unseen["readers"] = (stories[len(stories) // 2 :] + read("duc", "validation"), len(stories) // 2)
     for name, corpus in (("russian", "languages/ru_news"), ("chinese", "languages/zh_papers")):
         documents = read(corpus, "train")
-        files[name] = list(map(lead, documents[scaled(ASIDE) :]))
-        unseen[name] = (documents[: scaled(ASIDE)] + read(corpus, "validation"), scaled(ASIDE))
+        files[name] = list(map(lead, documents[aside:]))
+        unseen[name] = (documents[:aside] + read(corpus, "validation"), aside)
     others = [*read("fields", "validation")[-scaled(STACKED) :], *read("acm", "validation")[: scaled(STACKED)]]
     files["stacker"] = [head_first(d, "of") if n % 3 else d for n, d in enumerate(map(without_general_terms, others))]
     files["stacker"] += [head_first(story, "of") for story in stories[len(stories) // 2 :]]

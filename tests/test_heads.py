@@ -10,6 +10,7 @@ import torch
 from helpers import ROOT, count_passes, phrases, two_domains, write_jsonl
 from keyphrasekit import load
 from keyphrasekit.sources.spans.model import HeadSettings
+from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 from keyphrasekit.training.encoder import trainer as training
 from keyphrasekit.training.encoder.heads import HEADS
@@ -50,7 +51,7 @@ def test_all_learners_and_the_neighbours_share_one_pass(tiny_ensemble, monkeypat
 def test_windows_cover_a_long_text_and_special_tokens_in_it_stay_text(tiny_embedder):
     model = HeadedEncoder.from_base(HeadSettings(str(tiny_embedder), None, ["span"], 8, max_tokens=40))
     document = Document("Green onions [SEP] grow [MASK] fast. " * 9, "Onion", keyphrases=(("onion",),))
-    examples = list(training.labelled_windows(model, document, torch.tensor([True])))
+    examples = list(training.labelled_windows(model, Analysis(document), torch.tensor([True])))
     assert max(len(example.window.ids) for example in examples) <= 40
     assert sum(int(example.gold.sum()) for example in examples) == 10
     ids = torch.cat([example.window.ids for example in examples]).tolist()

@@ -14,7 +14,8 @@ import pytest
 from helpers import SAMPLES, phrases, two_domains
 from keyphrasekit import load, pipeline
 from keyphrasekit.errors import InputError
-from keyphrasekit.text import phrase_index
+from keyphrasekit.text.keys import product_key
+from keyphrasekit.text.languages import ENGLISH
 
 TEXTS = [row["text"] for row in two_domains(4, seed=7)]
 TASKS = {"generate": "keyphrase-generation", "extract": "keyphrase-extraction"}
@@ -117,12 +118,11 @@ def test_extraction_goes_as_deep_as_it_is_asked(folders, options):
 def test_a_long_list_is_keyed_once(folders, monkeypatch, option):
     tagger = load("extract", folders["extract"])
     keyed = []
-    product_key = phrase_index.product_key
-    monkeypatch.setattr(phrase_index, "product_key", lambda phrase: keyed.append(phrase) or product_key(phrase))
+    monkeypatch.setattr(ENGLISH, "key", lambda phrase: keyed.append(phrase) or product_key(phrase))
     entries = [*(f"{option} {number}" for number in range(500)), "Butters"]
     for _ in range(3):
         first, *_ = tagger(TEXTS, **{option: list(entries)})
-    assert len(keyed) == len(entries)
+    assert [keyed.count(entry) for entry in entries[:500]] == [1] * 500
     assert {"butter", "Butters"} & set(phrases(first)) == ({"Butters"} if option == "vocabulary" else set())
 
 

@@ -48,7 +48,7 @@ class EnsembleRecipe(HeadTraining, Run):
     unsupervised: list[str] = list(UNSUPERVISED)
     ensemble: Fitting
     light: PositiveInt | None = None  # documents of each domain for the lexical learner and the fast preset
-    stacker: list[str] = []  # labelled files that nothing else is trained on
+    stacker: list[str] = []  # labelled files that the heads have not seen
 
 
 def trained_learners(recipe: EnsembleRecipe, device: Any = None) -> LearnerSet:
