@@ -41,7 +41,8 @@ class Multilingual(Extraction):
         super().load(_for_extraction(options))
 
     def takes_sections(self, options: Options) -> bool:
-        return super().takes_sections(_for_extraction(options))
+        """It goes much by counts, which sections would lose."""
+        return False
 
     def rank(self, analyses: Iterable[Analysis], options: Options, threads: int) -> Iterator[Ranking]:
         """For "generate", `explain` gives the keys that it has in English."""

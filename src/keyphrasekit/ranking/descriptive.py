@@ -24,6 +24,7 @@ from keyphrasekit.text.parts_of_speech import rarity
 from keyphrasekit.text.phrases import Phrase, is_phrase
 
 FILE = "models/descriptive/weights.json"
+_BY_LENGTH = {1: 0.7, 2: 0.95}  # in words
 KEYWORDS = 40  # of the model's phrases that count
 
 
@@ -47,11 +48,24 @@ def shipped_model() -> DescriptiveModel:
 
 def descriptive(ranking: Ranking) -> Ranking:
     """The ranking with whole noun phrases in place of its present phrases. Absent ones stay as they are."""
+    if not ranking.analysis.english:
+        return _longer_first(ranking)
     model = shipped_model()
     keywords = list(ranking.phrases)
     present = [phrase.scored(model(row)) for phrase, row in candidates(ranking.analysis, keywords)]
     phrases = sorted([*present, *(p for p in keywords if not p["present"])], key=lambda phrase: -phrase["score"])
     return Ranking(ranking.analysis, phrases, lowered(model.cut, phrases), ranking.absent_cut)
+
+
+def _longer_first(ranking: Ranking) -> Ranking:
+    """Without a tagger there are no noun phrases, so the model's own phrases count for less the shorter they are."""
+    count = ranking.analysis.language.count_words
+    scored: list[Keyphrase] = [
+        {**phrase, "score": round(phrase["score"] * _BY_LENGTH.get(count(phrase["keyphrase"]), 1), 6)}
+        for phrase in ranking.phrases
+    ]
+    phrases = sorted(scored, key=lambda phrase: -phrase["score"])
+    return ranking._replace(phrases=phrases, cut=lowered(_BY_LENGTH[2] * ranking.cut, phrases))
 
 
 def candidates(analysis: Analysis, keywords: Sequence[Keyphrase]) -> Iterator[tuple[Phrase, Row]]:

@@ -14,6 +14,7 @@ from keyphrasekit.text.spelling import american
 
 _CLOSE = 0.9  # with this share of its part's score, a whole phrase is preferred
 _OWN_MENTIONS = 5  # outside a longer phrase, which make a part a subject of its own
+_OWN_MENTIONS_ELSEWHERE = 2  # outside English, no tagger completes a single word, which would then drive out its term
 _LOOKAHEAD = 20
 
 
@@ -43,7 +44,7 @@ def tidy(
         is_hidden: Whether the user has excluded a phrase. It is not given, and a longer one does not yield to it.
         language: Of the phrases.
     """
-    kept = _Kept()
+    kept = _Kept(_OWN_MENTIONS if language is ENGLISH else _OWN_MENTIONS_ELSEWHERE)
     for entry in _without_close_parts(_Entry.of(phrase, language) for phrase in ranked):
         if kept.accepts(entry):
             hidden = is_hidden(entry.phrase)
@@ -71,7 +72,8 @@ def _without_close_parts(entries: Iterator[_Entry]) -> Iterator[_Entry]:
 class _Kept:
     """The phrases so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, own_mentions: int) -> None:
+        self._own_mentions = own_mentions
         self._forms: set[object] = set()
         self._inside: set[tuple[str, int]] = set()
         self._shown: dict[Key, _Entry] = {}
@@ -81,10 +83,10 @@ class _Kept:
         if not self._forms.isdisjoint(entry.forms):
             return False
         free = _mentions_outside(entry, self._inside)
-        if (entry.phrase["spans"] and not free) or (entry.stems in self._parts and free < _OWN_MENTIONS):
+        if (entry.phrase["spans"] and not free) or (entry.stems in self._parts and free < self._own_mentions):
             return False
         parts = (self._shown[part] for part in parts_of(entry.words) if part in self._shown)
-        least = _OWN_MENTIONS if entry.phrase["spans"] else 1  # beside a suggestion, the text's own phrase is a subject
+        least = self._own_mentions if entry.phrase["spans"] else 1  # beside a suggestion, any phrase is a subject
         return all(_mentions_outside(part, _offsets([entry])) >= least for part in parts)
 
     def add(self, entry: _Entry, hidden: bool) -> None:

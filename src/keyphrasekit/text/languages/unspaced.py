@@ -1,6 +1,6 @@
 """Languages that are written without spaces."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -70,6 +70,10 @@ class Japanese(Unspaced):
     def segment(self, run: str) -> Iterable[str]:
         """A compound of kanji is mostly made of pairs, and an odd one at its end is a suffix."""
         return regex.findall(r"(?:\p{Han}\p{M}*){1,2}|[\p{Hiragana}\p{M}]+|[^\p{Han}\p{Hiragana}]+", run)
+
+    def is_phrase(self, words: Sequence[str]) -> bool:
+        """One kanji alone is mostly a verb's stem."""
+        return len("".join(words)) > 1 and super().is_phrase(words)
 
     def is_function_word(self, word: str) -> bool:
         return regex.fullmatch(r"[\p{Hiragana}\p{M}]+", word) is not None or super().is_function_word(word)
