@@ -128,7 +128,7 @@ def main() -> None:
         lead = interval(scores[0] - max(scores[2:], key=lambda values: values[0]))
         rows.append([name, *(f"{values[0]:.1f}" for values in scores), "{:+.1f} ({:.1f} to {:.1f})".format(*lead)])
     if rows:
-        print(table(["", "Default", "`fast`", *PEERS, "Default / KeyBERT" if args.speed else "Lead over both"], rows))
+        print(table(["", "Default", "Fast", *PEERS, "Default / KeyBERT" if args.speed else "Lead over both"], rows))
 
 
 if __name__ == "__main__":
