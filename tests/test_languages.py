@@ -98,6 +98,12 @@ def test_which_forms_merge(code, one, other, merged):
         ("pt", "Choveu em São Paulo, e as ruas são estreitas.", {"São Paulo"}, {"são estreitas"}),
         ("es", "CALIDAD DEL AGUA EN LA UE", {"CALIDAD DEL AGUA", "UE"}, {"DEL AGUA", "LA UE"}),
         ("de", "Hohe Strompreise belasten Familien.", {"Hohe Strompreise"}, {"belasten", "Strompreise belasten"}),
+        (
+            "de",
+            "Ausbau erneuerbarer Energien: erneuerbare Energien",
+            {"erneuerbare Energien"},
+            {"erneuerbarer Energien"},
+        ),
         ("de", "hohe strompreise belasten familien", {"strompreise"}, set()),
         ("ru", "Россию покинули, а Россия осталась. Война и вода.", {"Россия", "Война", "вода"}, {"Россию"}),
         ("zh", "用BERT模型分析COVID-19疫情", {"BERT模型", "COVID-19"}, {"用BERT"}),

@@ -16,8 +16,11 @@ from keyphrasekit.text.markup import noise_spans
 _READ = 2_000  # characters of each field
 _SAMPLE = 1_000  # documents
 _MOSTLY = 2 / 3
-_ENGLISH_ONLY = re.compile(r" (?:and|are|for|from|of|that|the|this|with)(?= )")
-_PLAINLY_ENGLISH = 0.012  # of those words to a character
+_ENGLISH_ONLY = re.compile(
+    r" (?:and|are|been|between|for|from|how|into|its|of|our|such|that|the|their|these|they|this|using|were|what|when"
+    r"|which|with|you)(?= )"
+)
+_PLAINLY_ENGLISH = 0.008  # of those words to a character
 _BYTES_EACH = 1.2  # other scripts take two or three for a character
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’]*+")
 _OTHER_SCRIPT = regex.compile(r"(?=\p{L})[^\p{Latin}\p{Common}]")

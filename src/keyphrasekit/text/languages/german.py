@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import regex
+
 from keyphrasekit.text.languages.base import Language, words
 
 
@@ -10,6 +12,7 @@ class German(Language):
 
     topical = words("dasein gott mann mensch menschen mittel ordnung recht rechte suche zeit")
     links = words("der des für im in und von zur")
+    inflected = regex.compile(r"^\p{Ll}+e[mnrs] |(?<!e)es$")  # as in "erneuerbarer Energien" and "Gesetzes"
     capitals_mark_names = False
 
     def is_phrase(self, words: Sequence[str]) -> bool:
