@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+import zlib
 
 import pytest
 
@@ -175,9 +176,9 @@ def test_the_shipped_files_are_small_half_precision_and_as_the_recipe_says(shipp
 
     from keyphrasekit.training.generator.recipe import load_recipe
 
-    sizes = [path.stat().st_size for path in (ROOT / "models").rglob("*")]
-    assert max(sizes) < 50e6
-    assert sum(sizes) < 98e6
+    paths = [path for path in (ROOT / "models").rglob("*") if path.is_file()]
+    assert max(path.stat().st_size for path in paths) < 50e6
+    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in paths) < 98e6  # a wheel must stay under 100 MB
     files = ("generator/adapter_model.safetensors", "aeke/encoders/minilm/model.safetensors")
     tensors = [tensor for file in files for tensor in load_file(ROOT / "models" / file).values()]
     assert {str(tensor.dtype) for tensor in tensors} == {"torch.float16"}
