@@ -6,20 +6,17 @@ CORPORA holds what shipped_corpus.py reads, and also fields, general and duc: se
 No test file is read.
 """
 
-import argparse
 import itertools
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from shipped_corpus import SOURCES, scaled, shuffled, without_general_terms
+from shipped_corpus import SOURCES, scaled, shuffled, without_general_terms, write_drawn
 
 from keyphrasekit.corpora.documents import read_documents, read_rows
 from keyphrasekit.generation.labels import labelled_example
 from keyphrasekit.generation.matching import label_key
-from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.document import Document
 
 # For each source: how many documents are set aside for the ranker and the diagnosis, and how many the encoder learns
@@ -149,16 +146,5 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     return drawn
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("output", type=Path)
-    args = parser.parse_args()
-    for name, documents in draw(args.corpora).items():
-        rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
-        write_text(args.output / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-        print(f"{name}: {len(documents):,} documents")
-
-
 if __name__ == "__main__":
-    main()
+    write_drawn(draw, __doc__)

@@ -5,19 +5,16 @@
 No test file is read, and nothing in French or Portuguese, so that those show what a new language gets.
 """
 
-import argparse
 import itertools
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from all_subjects import subjects
-from shipped_corpus import scaled, shuffled, without_general_terms
+from shipped_corpus import scaled, shuffled, without_general_terms, write_drawn
 
 from keyphrasekit.corpora.documents import read_documents
-from keyphrasekit.store.atomic import write_text
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
 
@@ -106,16 +103,5 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     return files
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("output", type=Path)
-    args = parser.parse_args()
-    for name, documents in draw(args.corpora).items():
-        rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.labels} for d in documents)
-        write_text(args.output / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-        print(f"{name}: {len(documents):,} documents")
-
-
 if __name__ == "__main__":
-    main()
+    write_drawn(draw, __doc__)

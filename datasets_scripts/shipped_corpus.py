@@ -14,6 +14,7 @@ import math
 import os
 import random
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -154,8 +155,9 @@ def draw(corpora: Path) -> dict[str, list[Document]]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def write_drawn(draw: Callable[[Path], Mapping[str, list[Document]]], description: str | None) -> None:
+    """The command line of a script that draws documents from CORPORA, and writes each list as a file."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
@@ -167,4 +169,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    write_drawn(draw, __doc__)
