@@ -77,10 +77,10 @@ class _Text:
         self._binds = [word.text.lower().rstrip("'’") in analysis.language.binders for word in words]
         starts_sentence = [not n or words[n - 1].sentence != word.sentence for n, word in enumerate(words)]
         marks = analysis.language.capitals_mark_names
-        self._capital = [marks and word.content and word.text[0].isupper() for word in words]
-        names = {word.key for n, word in enumerate(words) if self._capital[n] and not starts_sentence[n]}
+        capital = [marks and word.content and word.text[0].isupper() for word in words]
+        names = {word.key for n, word in enumerate(words) if capital[n] and not starts_sentence[n]}
         names -= {word.key for word in words if word.text.islower()}
-        self._name = [self._capital[n] and word.key in names for n, word in enumerate(words)]
+        self._name = [capital[n] and word.key in names for n, word in enumerate(words)]
 
         encoded = doc.encoded(encoder)
         # A tokenizer numbers its pieces from the commonest.

@@ -1,10 +1,11 @@
 """How training matches labels: by the stem key, under which IL-17 is not IL-23. The paper form has the papers' key."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from keyphrasekit.text.analysis import Analysis
 from keyphrasekit.text.document import Document
-from keyphrasekit.text.keys import Key, product_key, stem_key
+from keyphrasekit.text.keys import Key
 from keyphrasekit.text.languages import ENGLISH
 from keyphrasekit.text.languages.base import Language
 from keyphrasekit.text.presence import ProductIndex, ProtocolIndex
@@ -30,9 +31,9 @@ class StemIndex(ProductIndex):
 LabelIndex = StemIndex | ProtocolIndex
 
 
-def label_key(phrase: str, form: str = "natural") -> Key:
+def label_key(phrase: str, form: str = "natural", language: Language = ENGLISH) -> Key:
     """The key under which two labels are one."""
-    return protocol_key(phrase) if form == "paper" else stem_key(product_key(phrase))
+    return protocol_key(phrase) if form == "paper" else language.stem_key(language.key(phrase))
 
 
 def label_index(analysis: Analysis, form: str = "natural") -> LabelIndex:
@@ -42,10 +43,7 @@ def label_index(analysis: Analysis, form: str = "natural") -> LabelIndex:
 
 def match_labels(phrases: Sequence[str], document: Document, language: Language = ENGLISH) -> tuple[list[bool], int]:
     """Which phrases are the first to match one of the document's keyphrases, and how many keyphrases it has."""
-
-    def key_of(phrase: str) -> Key:
-        return language.stem_key(language.key(phrase))
-
+    key_of = partial(label_key, language=language)
     gold = {key_of(variant): key_of(variants[0]) for variants in document.keyphrases for variant in variants}
     left = set(gold.values())
     hits = []

@@ -21,9 +21,7 @@ _OFTEN_BEFORE_A_VERB = frozenset("are be been is to was were".split())
 def whole_phrase(phrase: Phrase, analysis: Analysis, compounds: bool = True) -> Phrase | None:
     """The phrase itself, or the name or compound that it is only a piece of, or None if it is only ever a verb."""
     mentions = analysis.ngrams.get(phrase.key)
-    if not mentions or not phrase.spans:
-        return phrase
-    if not analysis.english:
+    if not (analysis.english and mentions and phrase.spans):
         return phrase
     if all(_is_verbal(mention, analysis) for mention in mentions):
         return None

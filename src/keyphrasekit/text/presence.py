@@ -82,9 +82,8 @@ class ProductIndex(_Index):
 
     def key(self, phrase: str) -> Key:
         """The phrase's product key, where a word that the document holds is read as the document spells it."""
-        language = self._language
-        parts = (part.text for token in language.tokenize(phrase) for part in language.parts(token))
-        return tuple(self._keys_by_spelling.get(fold(part)) or language.word_key(part) for part in parts)
+        parts = self._language.phrase_parts(phrase)
+        return tuple(self._keys_by_spelling.get(fold(part)) or self._language.word_key(part) for part in parts)
 
     def find(self, phrase: str) -> list[Span]:
         """Every mention. One may end inside "agent-based", but not inside "COVID-19" or "state-of-the-art"."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 
 from keyphrasekit.jobs.overview.acronyms import definitions, initials, is_acronym, letters
 from keyphrasekit.jobs.overview.papers import Paper
@@ -47,7 +47,12 @@ class Term:
 def count_terms(papers: Sequence[Paper], replacements: Iterable[Replacement] = ()) -> list[Term]:
     """The terms, with the commonest first. A document counts once for each. A replacement applies to all variants."""
     forms = _word_forms(papers)
-    key = lru_cache(maxsize=None)(lambda phrase: forms.get(_key(phrase), _key(phrase)))
+
+    @cache
+    def key(phrase: str) -> str:
+        spelled = _key(phrase)
+        return forms.get(spelled, spelled)
+
     own = [_meanings(paper) for paper in papers]
     meanings: defaultdict[str, set[str]] = defaultdict(set)
     for acronym, long in (pair for found in own for pair in found.items()):
@@ -111,9 +116,9 @@ def _word_forms(papers: Sequence[Paper]) -> dict[str, str]:
     for paper in papers:
         for phrase in _phrases(paper) if paper.language != "en" else ():
             own = language_of(paper.language).key(phrase) or (phrase,)
-            forms.setdefault(
-                _key(phrase), first.setdefault((paper.language, own), forms.get(_key(phrase), _key(phrase)))
-            )
+            spelled = _key(phrase)
+            shared = first.setdefault((paper.language, own), forms.get(spelled, spelled))
+            forms.setdefault(spelled, shared)
     return forms
 
 

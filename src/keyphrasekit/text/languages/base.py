@@ -57,6 +57,10 @@ class Language:
         """The pieces of a token that carry a key."""
         return token_parts(token)
 
+    def phrase_parts(self, phrase: str) -> list[str]:
+        """The pieces of a phrase that carry a key."""
+        return [part.text for token in self.tokenize(phrase) for part in self.parts(token)]
+
     def count_words(self, phrase: str) -> int:
         """A phrase's length, as `min_words` and `max_words` mean it."""
         return len(phrase.split())
@@ -80,7 +84,7 @@ class Language:
 
     def key(self, phrase: str) -> Key:
         """The key under which a phrase's mentions are merged."""
-        return tuple(self.word_key(part.text) for token in self.tokenize(phrase) for part in self.parts(token))
+        return tuple(map(self.word_key, self.phrase_parts(phrase)))
 
     def stem(self, word: str) -> str:
         """A word in lower case by its Snowball stem, if the language has a stemmer."""
